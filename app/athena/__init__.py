@@ -1,0 +1,1 @@
+"""The memory itself. Every door (GraphQL, the CLI, jobs) calls these functions."""

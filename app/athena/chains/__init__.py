@@ -1,0 +1,1 @@
+"""Topic chains: cutting, describing, merging and heating them."""

@@ -1,0 +1,1 @@
+"""Events: writing them, and reading them back."""

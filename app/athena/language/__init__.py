@@ -1,0 +1,1 @@
+"""Reading text: terms, passages and the parser."""

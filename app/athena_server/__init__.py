@@ -1,0 +1,1 @@
+"""Puts Athena together: the CLI, the ASGI app and the embedded services."""

@@ -1,0 +1,1 @@
+"""Benchmarks, and the scripts that fit Athena's small models."""

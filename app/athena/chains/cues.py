@@ -1,0 +1,96 @@
+"""Turns of phrase that show what a sentence does: disclose, decide, ask or merely be polite."""
+
+import re
+
+from athena.chains.vocabulary import keys
+
+
+def _any_of(pattern: str) -> re.Pattern[str]:
+    """Matches whole words in any case. In the pattern, `_` is a space and `'` either apostrophe."""
+    pattern = "".join(pattern.split()).replace("_", " ").replace("'", "['’]")
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
+
+
+FIGURE = re.compile(r"\d")
+FAILURE = re.compile(r"error|fail|fatal|exception|denied|refused|timed? ?out", re.IGNORECASE)
+OCCURRENCE = _any_of(r"""
+    yesterday | ago | recently | (?:last|next)_(?:week|weekend|month|year|night|summer|\w+day)
+    | (?:I|we)_(?:just_|finally_|also_)?(?:\w{3,}ed|went|got|took|made|bought|won|lost|met|ran)
+""")
+COURTESY = _any_of(r"""
+    thanks | thank_you | congrat\w+ | glad | sorry_to | good_luck | appreciate | proud_of_you
+    | (?:that|it|this)(?:'s|_is|_was|_must_be)_(?:so_|really_|such_an?_|an?_)?
+      (?:great|awesome|amazing|cool|nice|wonderful|fantastic|incredible|inspiring|lovely)
+    | sounds | you(?:'re|_are)_(?:so|such|right|doing|welcome) | keep_(?:it_)?up | can't_wait
+    | let_me_know | feel_free | anything_else | (?:happy|here)_to_help | hope_(?:this|that|you)
+    | (?:good|great|nice)_to_(?:see|hear|chat|talk|meet) | ^(?:wow|certainly|of_course)
+    | (?:great|good)_(?:question|start|job|idea) | have_a_(?:great|good|nice)
+""")
+# The name in "Thanks, Ana!", which is no part of the subject.
+ADDRESS = re.compile(
+    r"\b(?i:hi|hey|hello|thanks|thank you|bye|wow|congrats|yeah|yep|sorry),? [A-Z][a-z]+(?=[,.!?])"
+)
+
+_QUESTION_START = re.compile(
+    r"(?:what|who|where|why|how|which)(?:['’]?s| (?:is|are|was|were|do|does|did|can|should|many"
+    r"|much|long|far|about))\b|(?:can|could|would|do|did|are|have) you\b|(?:can|should) (?:i|we)\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[,;:] | [-–—] |—|，")
+_SELF = _any_of("""
+    i | im | ive | my | we | our | call_me | ich | meine? | wir | je | j'\\w+ | mon | nous | soy
+    | tengo | vivo | trabajo | mi | estoy | eu | meu | minha | io | ik | mijn | я | мой | моя | мы
+""")
+_SELF_UNSPACED = re.compile("我|私|僕|저는|나는|제가")
+# After these, a clause is about the conversation or the listener, not about the speaker.
+_NOT_OF_SELF = _any_of("""
+    i(?:'m|_am|_was|m)?_(?:just_|really_|so_|totally_)?(?:wonder\\w*|curious|think|guess|bet|hope
+      |wish|agree|see|mean|know|believe|suppose|heard|appreciate|glad|sorry|sure|not_sure|forg[eo]t
+      |don'?t_(?:know|remember)|(?:want|need|wanted|would_like)_to_know|have_a_(?:quick_)?question)
+    | i'd_like_to_know | if_(?:i|we) | my_(?:god|gosh|goodness|pleasure|bad)
+    | (?:do|can|could|should|would|will)_(?:i|we)
+""")
+_DECISION = _any_of("""
+    decided | decision_(?:is|was) | agreed_(?:to|on|that) | settled_on | opted | chose
+    | (?:let'?s|we'll|we_will|we're|i'll|i_will|i'm)_(?:go(?:ing)?_with|use|stick|switch\\w*
+      |keep_the
+      |drop|move|ship|adopt|pick|migrate)
+    | (?:switched|migrated)_(?:to|from) | from_now_on | going_forward | deadline_is | root_cause
+    | the_(?:fix|cause|plan)_(?:is|was) | caused_by | ^fixed | (?:is|was|been)_(?:fixed|booked
+      |merged)
+    | (?:i|we)(?:'ve|_have)?_(?:fixed|booked|raised|changed|replaced|deployed|merged|reverted)
+    | (?:reference|confirmation)_(?:number|code)_is
+""")
+_INSTRUCTION = _any_of("""
+    ^(?:please_)?(?:always|never|remember|don'?t_ever|do_not|go_with|switch_to|use) | must
+    | remember_that
+""")
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.endswith(("?", "？", "?!")) or bool(_QUESTION_START.match(sentence))
+
+
+def discloses(sentence: str) -> bool:
+    """Whether its author states something telling of themselves, if only before a question."""
+    for clause in _statements(sentence):
+        if _SELF_UNSPACED.search(clause):
+            return True
+        clause = _NOT_OF_SELF.sub("", clause)
+        if (found := _SELF.search(clause)) and keys(clause[found.end() :]):
+            return True
+    return False
+
+
+def decides(sentence: str, *, by_user: bool) -> bool:
+    """Whether it records a decision or an outcome, or a user's standing instruction."""
+    if not (_DECISION.search(sentence) or (by_user and _INSTRUCTION.search(sentence))):
+        return False
+    return bool(_statements(sentence)) and len(keys(sentence)) > 1
+
+
+def _statements(sentence: str) -> list[str]:
+    if not is_question(sentence):
+        return [sentence]
+    clauses = _CLAUSE_END.split(sentence)
+    return [clause for clause in clauses[:-1] if not _QUESTION_START.match(clause)]

@@ -1,0 +1,140 @@
+"""Describes a run of events with no LLM.
+
+Every sentence is weighed by its words alone. Only the best few are tagged, and only the best few
+of their phrases are embedded, so the models' cost doesn't grow with the segment.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from athena.chains import cues, summary
+from athena.chains.entities import MAX_NAME_WORDS, distinct, is_name, speaker_words
+from athena.chains.importance import importance
+from athena.chains.remarks import Remark, read_remarks, themes, weigh
+from athena.chains.topic import MAX_TOPIC_CHARS, choose_topic, noun_phrases, word_runs
+from athena.chains.turn import Turn
+from athena.chains.vocabulary import is_english
+from athena.embedding.embedder import Embedder
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
+TAGGED_CHARS = 650
+# A name that only an agent uses must be in the summary, or in this many of its sentences.
+MIN_AGENT_MENTIONS = 3
+# Parts of speech are all that is needed, and they cost a third of a full parse.
+_UNUSED_PIPES = ("parser", "ner", "lemmatizer")
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    topic: str  # a few words, never empty
+    summary: str  # its most telling sentences, in order and attributed
+    entities: list[str]
+    importance: float  # 0 to 1: its lasting value
+    quality: float  # 0 to 1: how well its events hold together
+
+
+def describe(turns: Sequence[Turn], parser: "Language", embedder: Embedder) -> Description:
+    """Describe one or more events, of any role, type, length and language."""
+    speakers = speaker_words(turns)
+    remarks = read_remarks(turns, speakers)
+    fits = _fits(turns, embedder)
+    theme = themes(remarks)
+    weights = weigh(remarks, theme, {turn: fits.get(turn, 0.0) for turn in turns})
+    chosen = summary.choose(weights)
+
+    leading = _leading(chosen, weights)
+    english = [remark for remark in leading if remark.is_prose and is_english(remark.text)]
+    texts = (_taggable(remark.text) for remark in english)
+    docs = dict(zip(english, parser.pipe(texts, disable=_UNUSED_PIPES), strict=True))
+    phrases = [p for remark, doc in docs.items() for p in noun_phrases(remark, doc, speakers)]
+    phrases += [p for r in leading if r not in docs or not phrases for p in word_runs(r, speakers)]
+    topic = choose_topic(phrases, theme, weights, _centre(turns), embedder)
+
+    return Description(
+        topic=topic or _topic_without_words(turns),
+        summary=summary.write(remarks, chosen) or summary.write_wordless(turns),
+        entities=_entities(remarks, chosen, docs, speakers),
+        importance=importance(remarks),
+        quality=sum(fits.values()) / len(fits) if fits else 0.0,
+    )
+
+
+def _fits(turns: Sequence[Turn], embedder: Embedder) -> dict[Turn, float]:
+    """How near each event with text is to the rest, from 0 to 1."""
+    embedded = [turn for turn in turns if turn.vector.any()]
+    if len(embedded) < 2:
+        return dict.fromkeys(embedded, 1.0)
+    vectors = np.stack([turn.vector for turn in embedded])
+    # The mean cosine of pairs: a cosine with a centroid would grow with the number of events.
+    cosines = (vectors @ vectors.sum(axis=0) - 1) / (len(embedded) - 1)
+    return {
+        turn: min(max(embedder.scale(float(cosine)), 0.0), 1.0)
+        for turn, cosine in zip(embedded, cosines, strict=True)
+    }
+
+
+def _centre(turns: Sequence[Turn]) -> NDArray[np.float32]:
+    total: NDArray[np.float32] = np.sum([turn.vector for turn in turns], axis=0)
+    return total / (np.linalg.norm(total) or np.float32(1))
+
+
+def _leading(chosen: Sequence[Remark], weights: Mapping[Remark, float]) -> list[Remark]:
+    """The summary's sentences, then the next best while there is room."""
+    leading = list(chosen)
+    room = TAGGED_CHARS - sum(len(remark.text) for remark in chosen)
+    for remark in sorted(weights, key=lambda remark: -weights[remark])[: 2 * summary.MAX_SENTENCES]:
+        if remark not in chosen and remark.keys and len(remark.text) <= room:
+            leading.append(remark)
+            room -= len(remark.text)
+    return leading
+
+
+def _taggable(text: str) -> str:
+    """Without the name of whoever is addressed, or lone surrogates, which spaCy refuses."""
+    return cues.ADDRESS.sub("Oh", text).encode(errors="replace").decode()
+
+
+def _entities(
+    remarks: Sequence[Remark],
+    chosen: Sequence[Remark],
+    docs: "Mapping[Remark, Doc]",
+    speakers: frozenset[str],
+) -> list[str]:
+    lower_case = {word for remark in remarks for word in remark.text.split() if word.islower()}
+    mentions: dict[str, int] = {}
+    for remark in remarks:
+        vouched = remark.turn.is_user_message or remark in chosen
+        tagged = _uncapitalised_names(docs[remark], speakers, lower_case) if remark in docs else []
+        for name in dict.fromkeys(tagged + remark.names):
+            mentions[name] = mentions.get(name, 0) + (MIN_AGENT_MENTIONS if vouched else 1)
+    ranked = sorted(mentions, key=lambda name: (-mentions[name], -len(name)))
+    return distinct(name for name in ranked if mentions[name] >= MIN_AGENT_MENTIONS)
+
+
+def _uncapitalised_names(doc: "Doc", speakers: frozenset[str], lower_case: set[str]) -> list[str]:
+    """The names that capitals can't show: one that opens a sentence, and any in lower-case chat."""
+    found = []
+    for is_proper, group in groupby(doc, key=lambda token: token.pos_ == "PROPN"):
+        run = list(group)
+        if not is_proper or len(run) > MAX_NAME_WORDS:
+            continue
+        span = doc[run[0].i : run[-1].i + 1]
+        opens = span.start == 0 and run[0].lower_ not in lower_case and ":" not in doc.text[:60]
+        if doc.text.islower() or (opens and all(token.text[0].isupper() for token in run)):
+            found.append(span.text)
+    return [name for name in found if all(is_name(word, speakers) for word in name.split())]
+
+
+def _topic_without_words(turns: Sequence[Turn]) -> str:
+    for turn in turns:
+        if service := turn.metadata.get("origin_service", "").strip():
+            return f"{service} output"[:MAX_TOPIC_CHARS]
+    return "attachments" if any(turn.has_payload for turn in turns) else "small talk"

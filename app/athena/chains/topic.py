@@ -1,0 +1,138 @@
+"""A chain's topic: the noun phrase that its events are most about."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from athena.chains.entities import is_speaker
+from athena.chains.remarks import Remark
+from athena.chains.vocabulary import CALENDAR_WORDS, UNSPACED, WORD, key, keys
+from athena.embedding.embedder import Embedder
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+MAX_TOPIC_CHARS = 60
+MAX_PHRASE_WORDS = 4
+MAX_UNSPACED_CHARS = 16
+EMBEDDED_PHRASES = 5
+# A one-word topic takes a second phrase that scores at least this share of its own score.
+MIN_SHARE_OF_BEST = 0.5
+
+_NOUNS = frozenset({"NOUN", "PROPN"})
+_LINKS = frozenset({"of", "to", "for", "in", "at"})
+_CLAUSE_MARK = re.compile(r"[,;:()\[\]{}\"=!?]|\.\s")
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    text: str
+    remark: Remark
+
+
+def noun_phrases(remark: Remark, doc: "Doc", speakers: frozenset[str]) -> Iterator[Phrase]:
+    """Runs of nouns with their modifiers, alone and in pairs such as "train to Leeds"."""
+    previous: list[Token] = []
+    for is_part, group in groupby(doc, key=lambda token: _is_part(token, speakers)):
+        run = _trimmed(list(group)) if is_part else []
+        if not run:
+            continue
+        yield Phrase(doc[run[0].i : run[-1].i + 1].text, remark)
+        if previous and len(previous) + len(run) <= MAX_PHRASE_WORDS:
+            between = [token.lower_ for token in doc[previous[-1].i + 1 : run[0].i]]
+            if between and between[0] in _LINKS and between[1:] in ([], ["the"], ["a"]):
+                yield Phrase(doc[previous[0].i : run[-1].i + 1].text, remark)
+        previous = run
+
+
+def word_runs(remark: Remark, speakers: frozenset[str]) -> Iterator[Phrase]:
+    """Runs of telling words, for what the parser can't read: other languages, code and logs."""
+    for run in UNSPACED.findall(remark.text):
+        yield Phrase(run[:MAX_UNSPACED_CHARS], remark)
+    for clause in _CLAUSE_MARK.split(UNSPACED.sub(",", remark.text)):
+        for is_telling, group in groupby(WORD.findall(clause), lambda w: _is_telling(w, speakers)):
+            if is_telling:
+                yield Phrase(" ".join(list(group)[:MAX_PHRASE_WORDS]), remark)
+
+
+def choose_topic(
+    phrases: Sequence[Phrase],
+    theme: Mapping[str, float],
+    weights: Mapping[Remark, float],
+    centre: NDArray[np.float32],
+    embedder: Embedder,
+) -> str | None:
+    scores = _shortlist(phrases, theme, weights)
+    if len(scores) > 1 and centre.any():
+        for text, cosine in zip(list(scores), embedder.embed(list(scores)) @ centre, strict=True):
+            scores[text] *= 0.15 + max(embedder.scale(float(cosine)), 0.0)
+    if not scores:
+        return None
+    best, *others = sorted(scores, key=lambda text: -scores[text])
+    if " " in best or UNSPACED.search(best):
+        return best
+    for other in others:
+        if scores[other] < MIN_SHARE_OF_BEST * scores[best]:
+            break
+        if keys(best) < keys(other):
+            return other
+        if not keys(best) & keys(other) and len(f"{best} and {other}") <= MAX_TOPIC_CHARS:
+            return f"{best} and {other}"
+    return best
+
+
+def _shortlist(
+    phrases: Sequence[Phrase], theme: Mapping[str, float], weights: Mapping[Remark, float]
+) -> dict[str, float]:
+    """The phrases worth embedding, scored by their words and by the sentence they come from."""
+    heaviest = max(weights.values(), default=0.0) or 1.0
+    scored: dict[frozenset[str], tuple[float, str]] = {}
+    for phrase in phrases:
+        words = keys(phrase.text)
+        if not words or len(phrase.text) > MAX_TOPIC_CHARS:
+            continue
+        shares = sorted((theme.get(word, 0.0) for word in words), reverse=True)
+        score = sum((0.25 + share) / rank for rank, share in enumerate(shares[:3], 1))
+        score *= 0.5 + 0.5 * weights[phrase.remark] / heaviest
+        if any(name in phrase.text for name in phrase.remark.names):
+            score *= 1.15
+        if words not in scored or score > scored[words][0]:
+            scored[words] = score, phrase.text
+    best = sorted(scored.values(), key=lambda pair: -pair[0])[:EMBEDDED_PHRASES]
+    return {text: score for score, text in best}
+
+
+def _is_telling(word: str, speakers: frozenset[str]) -> bool:
+    return bool(key(word)) and not word[0].isdigit() and not is_speaker(word, speakers)
+
+
+def _is_part(token: "Token", speakers: frozenset[str]) -> bool:
+    if token.text == "-":
+        return token.i > 0 and not token.whitespace_ and not token.nbor(-1).whitespace_
+    if token.lower_ in CALENDAR_WORDS or not token.text[0].isalpha() or token.like_url:
+        return False
+    if token.lower_ in speakers or (token.is_title and is_speaker(token.text, speakers)):
+        return False
+    if token.pos_ in _NOUNS or _is_hyphenated(token):
+        return True
+    return token.pos_ == "ADJ" and bool(key(token.text))
+
+
+def _is_hyphenated(token: "Token") -> bool:
+    text, end = token.doc.text, token.idx + len(token)
+    return text[end : end + 1] == "-" or text[token.idx - 1 : token.idx] == "-"
+
+
+def _trimmed(run: "list[Token]") -> "list[Token]":
+    """A vague noun stays where a telling one makes it precise, as in "support group"."""
+    while run and run[-1].pos_ not in _NOUNS:
+        run = run[:-1]
+    words = [at for at, token in enumerate(run) if token.text != "-"]
+    starts = [at for at in words[-MAX_PHRASE_WORDS:] if at == 0 or run[at - 1].text != "-"]
+    run = run[starts[0] :] if starts else []
+    return run if any(token.pos_ in _NOUNS and key(token.text) for token in run) else []

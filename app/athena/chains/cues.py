@@ -21,10 +21,29 @@ COURTESY = _any_of(r"""
     thanks | thank_you | congrat\w+ | glad | sorry_to | good_luck | appreciate | proud_of_you
     | (?:that|it|this)(?:'s|_is|_was|_must_be)_(?:so_|really_|such_an?_|an?_)?
       (?:great|awesome|amazing|cool|nice|wonderful|fantastic|incredible|inspiring|lovely)
+    | i'd_be_happy | keep_you_posted
     | sounds | you(?:'re|_are)_(?:so|such|right|doing|welcome) | keep_(?:it_)?up | can't_wait
     | let_me_know | feel_free | anything_else | (?:happy|here)_to_help | hope_(?:this|that|you)
     | (?:good|great|nice)_to_(?:see|hear|chat|talk|meet) | ^(?:wow|certainly|of_course)
-    | (?:great|good)_(?:question|start|job|idea) | have_a_(?:great|good|nice)
+    | (?:great|good|nice)_(?:question|start|job|idea) | have_a_(?:great|good|nice)
+""")
+# An agent announcing its answer instead of giving it.
+SIGNPOST = _any_of(r"""
+    ^(?:\w+,_)?(?:let's | we(?:'ll|_will) | here(?:'s|_is|_are)_(?:an?|how|some) | below)
+    | a_few_(?:\w+_)?(?:steps|adjustments|improvements|things|ways) | step.by.step | i_can_help
+""")
+# Its subject is in an earlier sentence, which the summary may not have.
+DANGLING = _any_of("""
+    ^(?:(?:and|but|so|yeah|yes|well),?_)?(?:it|he|she|they|that|these|those|this_(?:is|was|will))
+""")
+# What is true only for the hour in which it is said.
+PASSING = _any_of("""
+    weather | sunny | raining | chilling | just_(?:had|ate|woke|hanging|sitting|got_(?:up|home))
+    | for_(?:breakfast|lunch) | (?:to|in)_bed | a_nap | killing_time
+""")
+REQUEST = _any_of("""
+    ^(?:please_)?(?:tell|give|show|name|list|explain|define|describe|convert|translate|write|find
+      |check|calculate|say|get|search|look|what|who|where|when|why|how|which|is|are|does|do|can)
 """)
 # The name in "Thanks, Ana!", which is no part of the subject.
 ADDRESS = re.compile(
@@ -55,15 +74,15 @@ _DECISION = _any_of("""
     | (?:let'?s|we'll|we_will|we're|i'll|i_will|i'm)_(?:go(?:ing)?_with|use|stick|switch\\w*
       |keep_the
       |drop|move|ship|adopt|pick|migrate)
-    | (?:switched|migrated)_(?:to|from) | from_now_on | going_forward | deadline_is | root_cause
-    | the_(?:fix|cause|plan)_(?:is|was) | caused_by | ^fixed | (?:is|was|been)_(?:fixed|booked
+    | (?:switched|migrated)_(?:to|from) | from_now_on | going_forward | deadline_is
+    | (?:the_fix|the_plan|cause)_(?:is|was) | caused_by | ^fixed | (?:is|was|been)_(?:fixed|booked
       |merged)
     | (?:i|we)(?:'ve|_have)?_(?:fixed|booked|raised|changed|replaced|deployed|merged|reverted)
     | (?:reference|confirmation)_(?:number|code)_is
 """)
-_INSTRUCTION = _any_of("""
-    ^(?:please_)?(?:always|never|remember|don'?t_ever|do_not|go_with|switch_to|use) | must
-    | remember_that
+_INSTRUCTION = _any_of(r"""
+    ^(?:please_)?(?:always|never|remember|don'?t_ever|do_not|go_with|switch_to|use)
+    | remember_that | (?<!you_)(?<!that_)(?<!it_)(?<=\w_)must(?!_have|'ve)
 """)
 
 
@@ -86,7 +105,7 @@ def decides(sentence: str, *, by_user: bool) -> bool:
     """Whether it records a decision or an outcome, or a user's standing instruction."""
     if not (_DECISION.search(sentence) or (by_user and _INSTRUCTION.search(sentence))):
         return False
-    return bool(_statements(sentence)) and len(keys(sentence)) > 1
+    return bool(_statements(sentence))
 
 
 def _statements(sentence: str) -> list[str]:

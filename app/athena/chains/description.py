@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from athena.chains import cues, summary
 from athena.chains.entities import MAX_NAME_WORDS, distinct, is_name, speaker_words
 from athena.chains.importance import importance
-from athena.chains.remarks import Remark, read_remarks, themes, weigh
+from athena.chains.remarks import Remark, opening, read_remarks, themes, weigh
 from athena.chains.topic import MAX_TOPIC_CHARS, choose_topic, noun_phrases, word_runs
 from athena.chains.turn import Turn
 from athena.chains.vocabulary import is_english
@@ -25,11 +25,12 @@ if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-TAGGED_CHARS = 650
+TAGGED_CHARS = 450
 # A name that only an agent uses must be in the summary, or in this many of its sentences.
 MIN_AGENT_MENTIONS = 3
-# Parts of speech are all that is needed, and they cost a third of a full parse.
+# Parts of speech are all that is needed.
 _UNUSED_PIPES = ("parser", "ner", "lemmatizer")
+_AFTER_A_SUBJECT = frozenset({"VERB", "AUX", "PART", "CCONJ", "ADV"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ def describe(turns: Sequence[Turn], parser: "Language", embedder: Embedder) -> D
     weights = weigh(remarks, theme, {turn: fits.get(turn, 0.0) for turn in turns})
     chosen = summary.choose(weights)
 
-    leading = _leading(chosen, weights)
+    leading = _leading(chosen, weights, opening(remarks))
     english = [remark for remark in leading if remark.is_prose and is_english(remark.text)]
     texts = (_taggable(remark.text) for remark in english)
     docs = dict(zip(english, parser.pipe(texts, disable=_UNUSED_PIPES), strict=True))
@@ -59,7 +60,7 @@ def describe(turns: Sequence[Turn], parser: "Language", embedder: Embedder) -> D
     topic = choose_topic(phrases, theme, weights, _centre(turns), embedder)
 
     return Description(
-        topic=topic or _topic_without_words(turns),
+        topic=topic or _topic_without_phrases(turns, chosen),
         summary=summary.write(remarks, chosen) or summary.write_wordless(turns),
         entities=_entities(remarks, chosen, docs, speakers),
         importance=importance(remarks),
@@ -73,8 +74,9 @@ def _fits(turns: Sequence[Turn], embedder: Embedder) -> dict[Turn, float]:
     if len(embedded) < 2:
         return dict.fromkeys(embedded, 1.0)
     vectors = np.stack([turn.vector for turn in embedded])
-    # The mean cosine of pairs: a cosine with a centroid would grow with the number of events.
-    cosines = (vectors @ vectors.sum(axis=0) - 1) / (len(embedded) - 1)
+    pairs = (vectors @ vectors.T)[~np.eye(len(vectors), dtype=bool)].reshape(len(vectors), -1)
+    # A step of a task may resemble only the step that it answers, so the nearest counts for half.
+    cosines = (pairs.mean(axis=1) + pairs.max(axis=1)) / 2
     return {
         turn: min(max(embedder.scale(float(cosine)), 0.0), 1.0)
         for turn, cosine in zip(embedded, cosines, strict=True)
@@ -86,12 +88,15 @@ def _centre(turns: Sequence[Turn]) -> NDArray[np.float32]:
     return total / (np.linalg.norm(total) or np.float32(1))
 
 
-def _leading(chosen: Sequence[Remark], weights: Mapping[Remark, float]) -> list[Remark]:
-    """The summary's sentences, then the next best while there is room."""
-    leading = list(chosen)
-    room = TAGGED_CHARS - sum(len(remark.text) for remark in chosen)
-    for remark in sorted(weights, key=lambda remark: -weights[remark])[: 2 * summary.MAX_SENTENCES]:
-        if remark not in chosen and remark.keys and len(remark.text) <= room:
+def _leading(
+    chosen: Sequence[Remark], weights: Mapping[Remark, float], first: Remark | None
+) -> list[Remark]:
+    """The sentences to take a topic from: the best, the opening one, and others that fit."""
+    spare = sorted(weights, key=lambda remark: -weights[remark])[: summary.MAX_SENTENCES]
+    leading = list(dict.fromkeys([*chosen[:1], *([first] if first else [])]))
+    room = TAGGED_CHARS - sum(len(remark.text) for remark in leading)
+    for remark in [*chosen, *spare]:
+        if remark not in leading and remark.keys and len(remark.text) <= room:
             leading.append(remark)
             room -= len(remark.text)
     return leading
@@ -124,16 +129,19 @@ def _uncapitalised_names(doc: "Doc", speakers: frozenset[str], lower_case: set[s
     found = []
     for is_proper, group in groupby(doc, key=lambda token: token.pos_ == "PROPN"):
         run = list(group)
-        if not is_proper or len(run) > MAX_NAME_WORDS:
+        if not is_proper or len(run) > MAX_NAME_WORDS or not run[0].text[0].isalpha():
             continue
         span = doc[run[0].i : run[-1].i + 1]
         opens = span.start == 0 and run[0].lower_ not in lower_case and ":" not in doc.text[:60]
+        opens &= len(run) > 1 or (span.end < len(doc) and doc[span.end].pos_ in _AFTER_A_SUBJECT)
         if doc.text.islower() or (opens and all(token.text[0].isupper() for token in run)):
             found.append(span.text)
     return [name for name in found if all(is_name(word, speakers) for word in name.split())]
 
 
-def _topic_without_words(turns: Sequence[Turn]) -> str:
+def _topic_without_phrases(turns: Sequence[Turn], chosen: Sequence[Remark]) -> str:
+    if chosen and chosen[0].keys:
+        return chosen[0].text[:MAX_TOPIC_CHARS]  # a sum, say, or a bare number
     for turn in turns:
         if service := turn.metadata.get("origin_service", "").strip():
             return f"{service} output"[:MAX_TOPIC_CHARS]

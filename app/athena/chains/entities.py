@@ -14,14 +14,18 @@ from athena.chains.vocabulary import (
 )
 
 MAX_ENTITIES = 12
-MAX_NAME_WORDS = 4
+MAX_NAME_WORDS = 5
 
-_JOINERS = frozenset({"of", "de", "van", "von"})
+_JOINERS = frozenset({"of", "the", "de", "van", "von"})
 _POSSESSIVE = re.compile(r"['’]s$")
 _LABEL = re.compile(r"[^:.]{1,60}:(?: |$)")  # "Error Handling: wrap the call"
 _SENTENCE_START = re.compile(r"(?:^|[.!?:;\"“(–—]|\s-)\W*$")
 _CODED = re.compile(r"[a-z][A-Z]|^[A-Z]{2}|^[A-Z][a-z]+\.js$|^[A-Z]\w*(?:\+\+|#)$")
-_NOT_A_NAME = re.compile(r"\d.*|[a-z]+[A-Z].*[./].*|.*['’](?:m|d|ll|re|ve|t)|ID|TV|GBP|USD|EUR")
+_NOT_A_NAME = re.compile(
+    r"\d.*|[a-z]+[A-Z].*[./].*|.*['’](?:m|d|ll|re|ve|t)|[A-Z\d]*\d[A-Z]*\d[A-Z\d]*"
+)
+_COMMON_ACRONYMS = frozenset({"API", "CPU", "EUR", "GBP", "ID", "TV", "UI", "URL", "USD", "UX"})
+_NUMERAL = re.compile(r"[IVX]+")
 _MODIFIER = re.compile(r"(?<=\w\w)-[a-z]+$")  # "Berlin-based"
 
 
@@ -44,8 +48,9 @@ def names(sentence: str, speakers: frozenset[str]) -> list[str]:
         return []
     found = []
     for run in _capitalised_runs(sentence):
-        if _opens(sentence, run[0].start()) and not _CODED.search(run[0][0]):
-            run = run[1:]
+        is_title = len(run) > 1 and sentence[run[0].start() - 1 : run[0].start()] in ('"', "“")
+        if _opens(sentence, run[0].start()) and not (is_title or _CODED.search(run[0][0])):
+            run = [] if len(run) == 2 and _NUMERAL.fullmatch(run[1][0]) else run[1:]
         while run and (run[0][0].lower() in FUNCTION_WORDS or run[0][0] in _JOINERS):
             run = run[1:]
         while run and run[-1][0] in _JOINERS:
@@ -60,7 +65,7 @@ def names(sentence: str, speakers: frozenset[str]) -> list[str]:
 
 
 def is_name(name: str, speakers: frozenset[str]) -> bool:
-    return any(
+    return name.removesuffix("s") not in _COMMON_ACRONYMS and any(
         key(word) and word.lower() not in CALENDAR_WORDS and not is_speaker(word, speakers)
         for word in name.split()
     )
@@ -72,7 +77,7 @@ def distinct(ranked: Iterable[str]) -> list[str]:
     for name in ranked:
         words = frozenset(word.removesuffix("s") for word in name.lower().split())
         if not any(words <= other for other in kept):
-            kept[words] = name
+            kept = {other: kept[other] for other in kept if not other < words} | {words: name}
         if len(kept) == MAX_ENTITIES:
             break
     return list(kept.values())
@@ -89,7 +94,7 @@ def _capitalised_runs(sentence: str) -> list[list[re.Match[str]]]:
         word = match[0]
         follows = bool(runs) and sentence[runs[-1][-1].end() : match.start()] == " "
         if word.islower():
-            if follows and word in _JOINERS:
+            if follows and word in _JOINERS and (word != "the" or runs[-1][-1][0] == "of"):
                 runs[-1].append(match)
         elif _is_capitalised(word):
             if follows:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from athena.chains.cues import FIGURE, is_question
+from athena.chains import cues
 from athena.chains.remarks import Remark
 from athena.events.kinds import EventType
 
@@ -11,6 +11,8 @@ from athena.events.kinds import EventType
 BASE = 0.1
 FIRST_DISCLOSURE = 0.4  # enough by itself for the chain to be promoted
 FURTHER_DISCLOSURE = 0.08
+FIRST_STATEMENT = 0.39  # of their world, with no "I" in it: "Ana owns the billing migration"
+MIN_STATEMENT_WORDS = 3
 FIRST_DECISION = 0.42
 FURTHER_DECISION = 0.12
 USER_SPECIFIC = 0.08  # a user's statement with a name or a number
@@ -22,17 +24,26 @@ MAX_OF_A_KIND = 4
 
 
 def importance(remarks: Sequence[Remark]) -> float:
-    specific = [
-        remark
-        for remark in remarks
-        if (remark.names or FIGURE.search(remark.text)) and not is_question(remark.text)
+    remarks = [r for r in remarks if r.names or r.decides or not cues.PASSING.search(r.text)]
+    statements = [
+        r for r in remarks if not (cues.is_question(r.text) or cues.REQUEST.match(r.text))
     ]
+    specific = [r for r in statements if r.names or cues.FIGURE.search(r.text)]
+    disclosures = sum(remark.discloses for remark in remarks)
+    states = any(
+        r.turn.is_user_message
+        and r.is_prose
+        and len(r.keys) >= MIN_STATEMENT_WORDS
+        and not cues.COURTESY.search(r.text)
+        for r in statements
+    )
     from_users = sum(remark.turn.is_user_message for remark in specific)
     steps = {remark.turn for remark in remarks if remark.turn.type != EventType.MESSAGE}
     messages = {r.turn for r in remarks if r.turn.is_user_message and len(r.keys) > 1}
     signs = [
         BASE,
-        *_signs(sum(r.discloses for r in remarks), FIRST_DISCLOSURE, FURTHER_DISCLOSURE),
+        *_signs(disclosures, FIRST_DISCLOSURE, FURTHER_DISCLOSURE),
+        FIRST_STATEMENT if states and not disclosures else 0.0,
         *_signs(sum(r.decides for r in remarks), FIRST_DECISION, FURTHER_DECISION),
         *_signs(from_users, USER_SPECIFIC, USER_SPECIFIC),
         *_signs(len(specific) - from_users, OTHER_SPECIFIC, OTHER_SPECIFIC),

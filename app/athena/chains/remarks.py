@@ -12,7 +12,7 @@ from math import sqrt
 from athena.chains import cues
 from athena.chains.entities import is_speaker, names
 from athena.chains.turn import Turn
-from athena.chains.vocabulary import keys
+from athena.chains.vocabulary import keys, sentiments
 from athena.events.kinds import EventType, Role
 from athena.language.prose import sentences
 
@@ -21,8 +21,9 @@ SEGMENT_CHARS = 60_000
 SEGMENT_SENTENCES = 300
 TURN_CHARS = 8_000
 TURN_SENTENCES = 14
-MAX_SENTENCE_CHARS = 600
+MAX_SENTENCE_CHARS = 440  # with its author, it fits a summary
 MAX_RAW_LINES = 6
+SHORT_ANSWER_CHARS = 300
 # Telling words past this many add nothing to a sentence's weight.
 FULL_SENTENCE_WORDS = 9
 
@@ -77,6 +78,11 @@ def themes(remarks: Sequence[Remark]) -> dict[str, float]:
     return {word: total / most for word, total in totals.items()}
 
 
+def opening(remarks: Sequence[Remark]) -> Remark | None:
+    """The first thing of substance that a user says, which is often what the rest is for."""
+    return next((r for r in remarks if r.turn.is_user_message and len(r.keys) > 1), None)
+
+
 def weigh(
     remarks: Sequence[Remark], theme: Mapping[str, float], centrality: Mapping[Turn, float]
 ) -> dict[Remark, float]:
@@ -88,10 +94,8 @@ def weigh(
             weight /= 1 + 0.1 * earlier[remark.turn]  # an answer gives its gist first
         earlier[remark.turn] += 1
         weights[remark] = weight
-    if remarks:
-        opening = next((r for r in remarks if r.turn.is_user_message and len(r.keys) > 1), None)
-        if opening:
-            weights[opening] *= 1.3  # it says what the rest is for
+    if first := opening(remarks):
+        weights[first] *= 1.3
     return weights
 
 
@@ -103,7 +107,7 @@ def _substance(remark: Remark, theme: Mapping[str, float]) -> float:
     weight = sqrt(sum(0.4 + 0.6 * share for share in heaviest))
     has_figure = bool(cues.FIGURE.search(text))
     weight *= 1 + (
-        0.25 * min(len(remark.names), 2)
+        0.3 * min(len(remark.names), 2)
         + 0.35 * has_figure
         + 0.4 * remark.discloses
         + 0.7 * remark.decides
@@ -114,15 +118,25 @@ def _substance(remark: Remark, theme: Mapping[str, float]) -> float:
         weight *= 0.8 if remark.turn.role == Role.USER and not remark.turn.speaker else 0.35
     if cues.COURTESY.search(text) and not (remark.discloses or remark.decides or has_figure):
         weight *= 0.35
+    if (
+        remark.turn.role == Role.AGENT
+        and has_figure
+        and len(remark.turn.text) <= SHORT_ANSWER_CHARS
+    ):
+        weight *= 1.4  # in a short answer, the figure is the answer
+    if remark.turn.role == Role.AGENT and not remark.decides and cues.SIGNPOST.search(text):
+        weight *= 0.2
+    if len(remark.keys) == 1 and not (remark.names or remark.discloses or remark.decides):
+        weight *= 0.6
+    if cues.DANGLING.match(text) and not remark.decides:
+        weight *= 0.7
     if text.endswith(":"):
         weight *= 0.4  # it announces something that the summary won't have
-    return weight
+    return weight / (1 + 0.35 * sentiments(text))
 
 
 def _remark(turn: Turn, text: str, speakers: frozenset[str], *, is_prose: bool) -> Remark:
-    if len(text) > MAX_SENTENCE_CHARS:
-        half = MAX_SENTENCE_CHARS // 2
-        text = f"{text[:half].rsplit(' ', 1)[0]} … {text[-half:].split(' ', 1)[-1]}"
+    text = _shortened(text)
     said = cues.ADDRESS.sub(" ", text)
     if speakers:
         said = re.sub(r"\b[A-Z]\w+", lambda m: "" if is_speaker(m[0], speakers) else m[0], said)
@@ -137,6 +151,22 @@ def _remark(turn: Turn, text: str, speakers: frozenset[str], *, is_prose: bool) 
         discloses=is_statement and turn.is_user_message and cues.discloses(said),
         decides=is_statement and cues.decides(said, by_user=turn.is_user_message),
     )
+
+
+def _shortened(text: str) -> str:
+    """A sentence too long for any summary loses its middle, and shows that it did."""
+    if len(text) <= MAX_SENTENCE_CHARS:
+        return text
+    head, tail = text[: MAX_SENTENCE_CHARS * 2 // 3], text[-MAX_SENTENCE_CHARS // 3 + 4 :]
+    for mark in (", ", " "):
+        if (at := head.rfind(mark)) > len(head) // 2:
+            head = head[:at]
+            break
+    for mark in (", ", " "):
+        if 0 <= (at := tail.find(mark)) < len(tail) * 2 // 3:
+            tail = tail[at + len(mark) :]
+            break
+    return f"{head} … {tail}"
 
 
 def _prose(text: str, chars: int) -> list[str]:

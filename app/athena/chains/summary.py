@@ -3,15 +3,18 @@
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from athena.chains.remarks import Remark
+from athena.chains.remarks import SHORT_ANSWER_CHARS, Remark
 from athena.chains.turn import Turn
-from athena.events.kinds import EventType
+from athena.events.kinds import EventType, Role
 
 SUMMARY_CHARS = 500
 MAX_SENTENCES = 6
 MAX_SPEAKER_CHARS = 40
 # A sentence must add this share of the best one's weight. A short summary beats a padded one.
-MIN_SHARE_OF_BEST = 0.3
+MIN_SHARE_OF_BEST = 0.2
+# An answer repeats its question's words, so those of the other side count as partly new.
+ECHO_NOVELTY = 0.6
+FIRST_ANSWER_BOOST = 1.6
 # Up to this length a sentence pays nothing for the room that it takes.
 FREE_CHARS = 160
 
@@ -19,12 +22,19 @@ FREE_CHARS = 160
 def choose(weights: Mapping[Remark, float]) -> list[Remark]:
     """The sentences that fit, best first. Each is judged by what it adds to those before it."""
     chosen: list[Remark] = []
-    covered: set[str] = set()
+    covered: dict[str, Role] = {}
     room = SUMMARY_CHARS
     floor = 0.0
 
     def gain(remark: Remark) -> float:
-        novelty = len(remark.keys - covered) / len(remark.keys) if remark.keys else 0.0
+        role = remark.turn.role
+        new = sum(word not in covered for word in remark.keys)
+        echoed = sum(covered.get(word, role) != role for word in remark.keys)
+        novelty = (new + ECHO_NOVELTY * echoed) / len(remark.keys) if remark.keys else 0.0
+        if not new and len(remark.turn.text) > SHORT_ANSWER_CHARS:
+            return 0.0  # it restates the question, whereas a short reply may be its yes or no
+        if chosen and role not in covered.values() and remark.turn.type == EventType.MESSAGE:
+            novelty *= FIRST_ANSWER_BOOST
         bulk: float = max(len(remark.text) / FREE_CHARS, 1.0) ** 0.4
         return weights[remark] * novelty / bulk
 
@@ -35,7 +45,7 @@ def choose(weights: Mapping[Remark, float]) -> list[Remark]:
             break
         floor = floor or gain(best) * MIN_SHARE_OF_BEST
         chosen.append(best)
-        covered |= best.keys
+        covered |= dict.fromkeys(best.keys, best.turn.role)
         room -= _size(best)
         left = [remark for remark in left if remark is not best and _size(remark) <= room]
     return chosen
@@ -46,7 +56,7 @@ def write(remarks: Sequence[Remark], chosen: Sequence[Remark]) -> str:
     parts = []
     for author, group in groupby(in_order, key=lambda remark: _author(remark.turn)):
         parts.append(f"{author}: {' '.join(_closed(remark) for remark in group)}")
-    return _fitted(" ".join(parts))
+    return " ".join(parts)
 
 
 def write_wordless(turns: Sequence[Turn]) -> str:
@@ -70,11 +80,3 @@ def _size(remark: Remark) -> int:
 def _closed(remark: Remark) -> str:
     """Chat often has no full stops, and its sentences would run together."""
     return f"{remark.text}." if remark.is_prose and remark.text[-1].isalnum() else remark.text
-
-
-def _fitted(summary: str) -> str:
-    """Only a lone sentence can be too long. It loses its middle, and shows that it did."""
-    if len(summary) <= SUMMARY_CHARS:
-        return summary
-    head, tail = summary[: SUMMARY_CHARS * 2 // 3], summary[3 - SUMMARY_CHARS // 3 :]
-    return f"{head.rsplit(' ', 1)[0] if ' ' in head[-40:] else head} … {tail.split(' ', 1)[-1]}"

@@ -20,12 +20,14 @@ if TYPE_CHECKING:
 MAX_TOPIC_CHARS = 60
 MAX_PHRASE_WORDS = 4
 MAX_UNSPACED_CHARS = 16
-EMBEDDED_PHRASES = 5
+EMBEDDED_PHRASES = 4
 # A one-word topic takes a second phrase that scores at least this share of its own score.
-MIN_SHARE_OF_BEST = 0.5
+MIN_SHARE_OF_BEST = 0.55
 
 _NOUNS = frozenset({"NOUN", "PROPN"})
+_NEVER_PART = CALENDAR_WORDS | {"today", "tonight", "tomorrow", "yesterday", "thanks", "hey", "hi"}
 _LINKS = frozenset({"of", "to", "for", "in", "at"})
+_CODE = re.compile(r"[A-Za-z]\d\d|\d[A-Za-z]+\d")  # a booking's or a build's, which no one recalls
 _CLAUSE_MARK = re.compile(r"[,;:()\[\]{}\"=!?]|\.\s")
 
 
@@ -70,18 +72,17 @@ def choose_topic(
     scores = _shortlist(phrases, theme, weights)
     if len(scores) > 1 and centre.any():
         for text, cosine in zip(list(scores), embedder.embed(list(scores)) @ centre, strict=True):
-            scores[text] *= 0.15 + max(embedder.scale(float(cosine)), 0.0)
+            scores[text] *= 0.05 + max(embedder.scale(float(cosine)), 0.0)
     if not scores:
         return None
     best, *others = sorted(scores, key=lambda text: -scores[text])
     if " " in best or UNSPACED.search(best):
         return best
+    others = [other for other in others if scores[other] >= MIN_SHARE_OF_BEST * scores[best]]
+    if fuller := [other for other in others if keys(best) < keys(other)]:
+        return fuller[0]
     for other in others:
-        if scores[other] < MIN_SHARE_OF_BEST * scores[best]:
-            break
-        if keys(best) < keys(other):
-            return other
-        if not keys(best) & keys(other) and len(f"{best} and {other}") <= MAX_TOPIC_CHARS:
+        if len(f"{best} and {other}") <= MAX_TOPIC_CHARS:
             return f"{best} and {other}"
     return best
 
@@ -99,6 +100,8 @@ def _shortlist(
         shares = sorted((theme.get(word, 0.0) for word in words), reverse=True)
         score = sum((0.25 + share) / rank for rank, share in enumerate(shares[:3], 1))
         score *= 0.5 + 0.5 * weights[phrase.remark] / heaviest
+        if _CODE.search(phrase.text):
+            score *= 0.5
         if any(name in phrase.text for name in phrase.remark.names):
             score *= 1.15
         if words not in scored or score > scored[words][0]:
@@ -114,7 +117,7 @@ def _is_telling(word: str, speakers: frozenset[str]) -> bool:
 def _is_part(token: "Token", speakers: frozenset[str]) -> bool:
     if token.text == "-":
         return token.i > 0 and not token.whitespace_ and not token.nbor(-1).whitespace_
-    if token.lower_ in CALENDAR_WORDS or not token.text[0].isalpha() or token.like_url:
+    if token.lower_ in _NEVER_PART or not token.text[0].isalpha() or token.like_url:
         return False
     if token.lower_ in speakers or (token.is_title and is_speaker(token.text, speakers)):
         return False
@@ -124,8 +127,9 @@ def _is_part(token: "Token", speakers: frozenset[str]) -> bool:
 
 
 def _is_hyphenated(token: "Token") -> bool:
-    text, end = token.doc.text, token.idx + len(token)
-    return text[end : end + 1] == "-" or text[token.idx - 1 : token.idx] == "-"
+    doc, at = token.doc, token.i
+    before = at > 0 and doc[at - 1].text_with_ws == "-"
+    return before or (not token.whitespace_ and at + 1 < len(doc) and doc[at + 1].text == "-")
 
 
 def _trimmed(run: "list[Token]") -> "list[Token]":

@@ -6,7 +6,7 @@ import Stemmer
 
 UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+")  # Thai, kana and Han
 # Inner marks stay, so that "Node.js", "v5.3" and "don't" are each one word.
-WORD = re.compile(r"\w+(?:[.'’/:-]\w+)*(?:\+\+|#)?")
+WORD = re.compile(r"(?:[A-Z]\.){2,}|\w+(?:[.'’/:-]\w+)*(?:\+\+|#)?")
 MAX_WORD_CHARS = 40
 
 
@@ -15,7 +15,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _stem(word: str) -> str:
-    # A stemmer can't be shared between threads.
+    # A stemmer can't be shared between threads, and its cache would outlive erased text.
     return str(Stemmer.Stemmer("english", 0).stemWord(word))
 
 
@@ -77,13 +77,21 @@ _VAGUE_WORDS = """
     experience fact idea info information issue journey life lives lot luck matter moment month
     morning afternoon night option part people person pic picture photo place point problem question
     reason side sort step stuff thing time today tomorrow tonight ton type way week weekend world
-    year yesterday hour minute assist assistance user assistant
-
-    bored busy tired sleepy hungry excited stoked thrilled grateful thankful blessed inspiring
-    inspiration motivated encouragement support joy passion passionate positive powerful meaningful
-    rewarding fulfilling impact sense vibe heart smile worry relax chill peace peaceful awe
+    year yesterday hour minute assist assistance user assistant work number figure concept aspect
+    process matter sometime nearest soonest yum fyi unique correct proper fave fav spot strong
 """
-_VAGUE_STEMS = frozenset(map(_stem, _VAGUE_WORDS.split()))
+# Praise and encouragement. A sentence made of these would fit any week of anyone's life.
+_SENTIMENTS = """
+    amazing awesome awe beautiful blessed blessing challenge
+    cherish comfort courage dedication determined dream empower
+    encouragement excited fulfilling goal grateful growth happiness heart impact
+    incredible inspiration inspiring joy journey kindness meaningful motivated optimistic passion
+    peace positive powerful priceless proud pursue rewarding sense smile stoked strength success
+    support thankful thrilled treasure vibe worry relax chill bored busy tired sleepy hungry
+"""
+_SENTIMENT_STEMS = frozenset(map(_stem, _SENTIMENTS.split()))
+_VAGUE_STEMS = frozenset(map(_stem, _VAGUE_WORDS.split())) | _SENTIMENT_STEMS
+_LONG_WORD = re.compile(r"\b[a-z]{3,14}\b")
 _CLITIC = re.compile(r"['’](?:s|m|d|re|ve|ll)$")
 
 
@@ -108,6 +116,10 @@ def keys(text: str) -> frozenset[str]:
     for run in UNSPACED.findall(text):
         found.update(run[at : at + 2] for at in range(0, len(run) - 2, 2))
     return frozenset(filter(None, found))
+
+
+def sentiments(text: str) -> int:
+    return sum(_stem(word) in _SENTIMENT_STEMS for word in _LONG_WORD.findall(text.lower()))
 
 
 def is_english(text: str) -> bool:

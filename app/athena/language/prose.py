@@ -17,6 +17,7 @@ _NOT_PROSE = re.compile(
       \#{1,6}\s | > | \|                                    # a heading, a quotation, a table
     | \*\*[^*]{1,80}[^*.!?]\*\*:?$                          # a heading in bold
     | \$\s | // | /\* | </?[A-Za-z!][^>]{0,200}> | @@ | \\[\[(]
+    | [\w.-]+\ ?\(?\{" | [\w.]+\(.*\)$                      # a tool call
     | [{}\]] | \[\s*[\[{"] | "[^"]{1,80}":                  # JSON
     | \[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d | \[?\d\d:\d\d:\d\d   # logs
     | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|CRITICAL)\b
@@ -36,7 +37,7 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|approx|cf|e\.g|i\.e)|(?<![\w'’])[A-HJ-Z])\.$"
 )
 _ABBREVIATION_AT_TIMES = re.compile(
-    r"(?:\b(?:etc|Inc|Ltd|Co|No|[ap]\.m|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|\.\.)\.$"
+    r"(?:\b(?:etc|Inc|Ltd|Co|No|[ap]\.m|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)|\.\.)\.$|\d!$"
 )
 
 

@@ -35,7 +35,7 @@ class Account:
         if not self.borrowed:
             return
         for folder in reversed(path.resolve().parents):
-            if not self._can_enter(folder.stat()):
+            if folder.exists() and not self._can_enter(folder.stat()):
                 raise SetupError(
                     f"Postgres can't run as root, so the services run as '{UNPRIVILEGED_USER}', "
                     f"who can't reach {path} because the folder {folder} is closed to that user. "

@@ -89,11 +89,9 @@ def _debian_mirrors() -> list[str]:
         capture_output=True,
         text=True,
     )
-    releases = {system.get("VERSION_CODENAME"), "oldstable", "stable", "testing", "unstable", "sid"}
-    targets = [line.partition(" ") for line in listing.stdout.splitlines()]
-    # The release's own name first: other vendors call their repositories "stable" too.
-    targets.sort(key=lambda target: target[0] != system.get("VERSION_CODENAME"))
-    return list(dict.fromkeys(uri for release, _, uri in targets if release in releases))
+    targets = (line.partition(" ") for line in listing.stdout.splitlines())
+    codename = system.get("VERSION_CODENAME")
+    return list(dict.fromkeys(uri for release, _, uri in targets if release == codename))
 
 
 def _verified(archive: Path) -> Path:

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Self
 
+from athena_server.embedded import guardian
 from athena_server.embedded.account import Account
 
-GUARDIAN = Path(__file__).with_name("guardian.py")
 STOP_PATIENCE_SECONDS = 30.0
 
 
@@ -35,14 +35,18 @@ class Child:
         account: Account | None = None,
         pass_fds: Sequence[int] = (),
     ) -> None:
-        options = {"pass_fds": list(pass_fds), **(account.popen_options if account else {})}
-        terms = [str(stop_signal.value), str(patience), json.dumps(options)]
+        options = {
+            "env": None if env is None else dict(env),
+            "pass_fds": list(pass_fds),
+            **(account.popen_options if account else {}),
+        }
+        terms = [str(stop_signal.value), str(patience)]
         self._guardian = subprocess.Popen(
-            [sys.executable, "-I", "-S", GUARDIAN, *terms, *command],
+            [sys.executable, "-I", "-S", guardian.__file__, *terms, *command],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
-            env=env,
+            env={**os.environ, guardian.OPTIONS_VARIABLE: json.dumps(options)},
             cwd=cwd,
             pass_fds=pass_fds,
             start_new_session=True,

@@ -12,16 +12,19 @@ import sys
 import threading
 import time
 
+# Popen's options for the command. Not an argument, which every user could read.
+OPTIONS_VARIABLE = "GUARDIAN_OPTIONS"
 CANNOT_EXECUTE = 127
 KILLED_BY_SIGNAL = 128
 
 
-def guard(command: list[str], stop_signal: int, patience: float, options: str) -> int:
+def guard(command: list[str], stop_signal: int, patience: float) -> int:
+    options = json.loads(os.environ.pop(OPTIONS_VARIABLE))
     # A signal sent to the whole group is for the command, which must not be left unguarded.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
     try:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, **json.loads(options))
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, **options)
     except OSError as error:
         print(f"Can't run {command[0]}: {error}", file=sys.stderr)
         return CANNOT_EXECUTE
@@ -38,4 +41,4 @@ def guard(command: list[str], stop_signal: int, patience: float, options: str) -
 
 
 if __name__ == "__main__":
-    sys.exit(guard(sys.argv[4:], int(sys.argv[1]), float(sys.argv[2]), sys.argv[3]))
+    sys.exit(guard(sys.argv[3:], int(sys.argv[1]), float(sys.argv[2])))

@@ -48,6 +48,12 @@ def prepare_home(home: Path) -> Path:
     return home
 
 
+def prepare_for_services(home: Path) -> Path:
+    """Like `prepare_home`, and refuse a home that the services' user can't get to."""
+    service_account().require_reach(home)
+    return prepare_home(home)
+
+
 def _is_shared(folder: Path) -> bool:
     mode = folder.stat().st_mode
     if any(folder.glob("services/*.lock")) or not mode & stat.S_IRWXO:

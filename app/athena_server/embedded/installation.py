@@ -1,14 +1,19 @@
 """The services' programs, in one prefix inside the shared cache."""
 
+import shutil
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from athena.cache import cached, install_packages
 from athena.errors import SetupError
+from athena_server.embedded.account import service_account
 
 # Rename the entry whenever the packages or AGE's patch change, so that old caches aren't used.
 ENTRY = "services-1"
 PACKAGES = ("postgresql 17.*", "pgvector 0.8.*", "valkey-server >=8,<10")
+UNUSED_FILES = ("lib/*.a", "bin/valkey-benchmark")
+UNUSED_FOLDERS = ("include", "share/doc", "share/man", "share/locale")
 READABLE_BY_ALL = stat.S_IRGRP | stat.S_IROTH
 EXECUTABLE_BY_ALL = stat.S_IXGRP | stat.S_IXOTH
 
@@ -21,6 +26,7 @@ def install_programs(cache: Path) -> Path:
             f"The cache folder {cache} has a space in its path, which Postgres's makefiles can't "
             "build with. Choose another cache folder."
         )
+    service_account().require_reach(cache / ENTRY)
 
     def build(prefix: Path) -> None:
         install_packages("Postgres, pgvector and Valkey", PACKAGES, prefix)
@@ -42,7 +48,19 @@ def install(cache: Path, age_source: Path | None = None) -> Path:
 
     # An entry inside the prefix, so that removing the prefix also removes AGE's mark.
     cached(prefix, "age", build)
+    # Only after the mark, since a build that is done again needs the headers.
+    if (prefix / "include").exists():
+        _remove_unused(prefix)
     return prefix
+
+
+def _remove_unused(prefix: Path) -> None:
+    for pattern in UNUSED_FILES:
+        for path in prefix.glob(pattern):
+            with suppress(OSError):  # another process got there first, or the cache is read-only
+                path.unlink()
+    for folder in UNUSED_FOLDERS:
+        shutil.rmtree(prefix / folder, ignore_errors=True)
 
 
 def _open_to_all(prefix: Path) -> None:

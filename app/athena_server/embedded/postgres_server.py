@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from athena.errors import SetupError
-from athena_server.embedded.home import prepare_home, write_private
+from athena_server.embedded.home import prepare_for_services, write_private
 from athena_server.embedded.installation import install
 from athena_server.embedded.service import ENVIRONMENT, Service, last_lines
 
@@ -51,7 +51,7 @@ INITIAL_SETTINGS = {
 @contextmanager
 def postgres(home: Path, cache: Path, age_source: Path | None = None) -> Iterator[str]:
     """Run the home's Postgres, and yield the URL of the database `athena` as its owner."""
-    with Postgres(prepare_home(home), install(cache, age_source)).running() as url:
+    with Postgres(prepare_for_services(home), install(cache, age_source)).running() as url:
         yield url
 
 

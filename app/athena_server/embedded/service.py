@@ -51,8 +51,6 @@ class Service(ABC):
         self.home = home
         self.programs = prefix / "bin"
         self.account = service_account()
-        self.account.require_reach(home)
-        self.account.require_reach(self.programs)
         self.socket = socket_folder(home, self.account) / self.socket_name
         self._stopping = threading.Event()
 

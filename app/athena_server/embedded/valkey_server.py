@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from athena_server.embedded.home import prepare_home, write_private
+from athena_server.embedded.home import prepare_for_services, write_private
 from athena_server.embedded.installation import install_programs
 from athena_server.embedded.service import Service, accepts_connections
 
@@ -16,7 +16,7 @@ from athena_server.embedded.service import Service, accepts_connections
 @contextmanager
 def valkey(home: Path, cache: Path) -> Iterator[str]:
     """Run the home's Valkey, and yield its URL for redis-py."""
-    with Valkey(prepare_home(home), install_programs(cache)).running() as url:
+    with Valkey(prepare_for_services(home), install_programs(cache)).running() as url:
         yield url
 
 

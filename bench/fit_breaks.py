@@ -23,7 +23,7 @@ from scipy.special import expit
 
 from athena.cache import default_cache
 from athena.chains.breaks import BREAK_THRESHOLD, BreakModel, candidate_features
-from athena.chains.merging import centroid, same_topic
+from athena.chains.merging import centroid, confirms_merge, same_topic
 from athena.chains.small_talk import is_small_talk
 from athena.chains.turn import Turn
 from athena.embedding.embedder import Embedder
@@ -38,13 +38,29 @@ SEED = 0
 FOLDS = 4
 HIDDEN_UNITS = 12
 WEIGHT_DECAY = 12.0
-ASSISTANT_CHATS = 160
+ASSISTANT_CHATS = 360
 SEGMENT_EVENTS = 20
 MISSED_BREAKS = 0.2  # the model must also judge well after a mistake of its own
 # TIAGE's labels mark even slight turns, and its speakers often ignore each other.
-TIAGE_WEIGHT = 1.0
+TIAGE_WEIGHT = 0.25
+# Its dialogues are many, but all of one kind.
+DIALSEG_WEIGHT = 0.5
 # Placeholders, of the several kinds that callers send.
 NAMES = ["Priya", "Tom", "Mei", "Jonas", "Amara", "Sofia", "user", "A", "B", "sam_k", "Li Wei"]
+FOLLOW_UPS = [
+    "How so?",
+    "Are you sure?",
+    "What are the alternatives?",
+    "Can you explain in more detail?",
+    "I'm not convinced.",
+    "That didn't work.",
+    "What would you do?",
+    "Keep going",
+    "Any risks I should know about?",
+    "Summarise the main points.",
+    "Let's go with the first option.",
+    "What's the next step?",
+]
 WHEN = datetime(2024, 1, 1, tzinfo=UTC)
 
 Exchanges = list[tuple[str, str]]
@@ -72,6 +88,8 @@ def assistant_chats(topics: list[Exchanges], count: int) -> list[Dialogue]:
         chat = []
         for topic, exchanges in enumerate(rng.sample(topics, 4)):
             said = exchanges[: rng.choice([1, 2, 3, 4, 4, 4])]
+            if rng.random() < 0.2:
+                said.append((rng.choice(FOLLOW_UPS), rng.choice(exchanges)[1]))
             if rng.random() < 0.1:
                 said.append(("Thanks!", "You're welcome."))
             for message, reply in said:
@@ -80,7 +98,7 @@ def assistant_chats(topics: list[Exchanges], count: int) -> list[Dialogue]:
                     message = f"{cue} {message}"
                 chat.append(Utterance(Role.USER, message, topic))
                 if number % 2:
-                    chat.append(Utterance(Role.AGENT, reply, topic))
+                    chat.append(Utterance(Role.AGENT, reply if number % 8 > 1 else "Noted.", topic))
         chats.append(chat)
     return chats
 
@@ -186,7 +204,10 @@ def chain_labels(turns: Sequence[Turn], model: BreakModel, scale: Scale) -> list
         if not is_small_talk(segment):
             vector, earlier = centroid(segment), [centroid(chain) for chain in chains]
             label = int(np.argmax(np.stack(earlier) @ vector)) if earlier else None
-            if label is None or not same_topic(vector, earlier[label], scale):
+            if label is None or not (
+                same_topic(vector, earlier[label], scale)
+                and confirms_merge(segment, chains[label], scale)
+            ):
                 label = len(chains)
                 chains.append([])
             chains[label] += segment
@@ -227,8 +248,9 @@ def main(data: Path) -> None:
     def fit_without(fold: int | None) -> BreakModel:
         kept = [[s for i, s in enumerate(chats) if i % FOLDS != fold] for chats in dialseg]
         own = [topic for i, topic in enumerate(topics) if i % FOLDS != fold]
-        kept += both_ways(assistant_chats(own, ASSISTANT_CHATS))
-        return fit([(c, 1.0) for c in kept] + [(c, TIAGE_WEIGHT) for c in tiage], scale)
+        strung = both_ways(assistant_chats(own, ASSISTANT_CHATS))
+        sets = [(kept, DIALSEG_WEIGHT), (tiage, TIAGE_WEIGHT), (strung, 1.0)]
+        return fit([(chats, weight) for ways, weight in sets for chats in ways], scale)
 
     def report(title: str, scores: Sequence[float]) -> None:
         click.echo(f"{title}: Pk {scores[0]:.3f}, with speakers {scores[1]:.3f}")

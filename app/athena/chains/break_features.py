@@ -58,8 +58,6 @@ _CUES = {
         "points_back": r"\b(it|its|that|those|these|them|they|one|ones)\b",
         "points_at_person": r"\b(he|she|him|his|her)\b",
         "compares": r"\b(too|also|either|instead|still|again|another|same|more|else|though)\b",
-        "definite": r"\bthe\b",
-        "indefinite": r"\b(a|an|some|any)\b",
         "requests": (
             r"\b(looking for|(need|want|like) (a|an|some|to find)|find|help me|recommend"
             r"|plan(ning)?|how (do|can) i|explain)\b"
@@ -114,8 +112,8 @@ def break_features(
         "last_words": _log_count(len(_WORD.findall(last_text))),
         "turns": log1p(len(recent)),
         "one_turn": len(recent) == 1,
-        "name_share": fmean(_name_share(message, turn) for turn in recent),
-        "last_name_share": _name_share(message, recent[0]),
+        "name_share": fmean(name_share(message, turn) for turn in recent),
+        "last_name_share": name_share(message, recent[0]),
         "last_is_user": last.is_user_message,
         "last_is_other_user": last.is_user_message and last.speaker != message.speaker,
         "last_asks": bool(_CUES["asks"].search(last_text)),
@@ -129,17 +127,22 @@ def break_features(
     }
 
 
-def _similarity(one: Turn, other: Turn, scale: Scale) -> float:
-    """On the scale, less what a common speaker's name adds."""
-    share = _name_share(one, other)
-    return (scale(float(one.vector @ other.vector)) - share * NAME_SIMILARITY) / (1 - share)
+def without_name(similarity: float, share: float) -> float:
+    """What a similarity would be if that share of it didn't come from a speaker's name."""
+    share = min(share, NAME_SHARE)
+    return (similarity - share * NAME_SIMILARITY) / (1 - share)
 
 
-def _name_share(one: Turn, other: Turn) -> float:
+def name_share(one: Turn, other: Turn) -> float:
+    """How much of the likeness of two vectors is owed to having the same speaker."""
     if not one.speaker or one.speaker != other.speaker:
         return 0.0
     first, second = (1 + len(turn.text) / NAME_HALVING_CHARS for turn in (one, other))
     return NAME_SHARE / sqrt(first * second)
+
+
+def _similarity(one: Turn, other: Turn, scale: Scale) -> float:
+    return without_name(scale(float(one.vector @ other.vector)), name_share(one, other))
 
 
 def _excerpt(turn: Turn) -> str:

@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 TAGGED_CHARS = 450
 # A name that only an agent uses must be in the summary, or in this many of its sentences.
 MIN_AGENT_MENTIONS = 3
-# Parts of speech are all that is needed.
-_UNUSED_PIPES = ("parser", "ner", "lemmatizer")
-_AFTER_A_SUBJECT = frozenset({"VERB", "AUX", "PART", "CCONJ", "ADV"})
+# The tagger's own tags are all that is needed.
+_UNUSED_PIPES = ("parser", "ner", "lemmatizer", "attribute_ruler")
+_AFTER_A_SUBJECT = ("VB", "MD", "POS", "CC", "RB")  # the beginnings of Penn tags
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,13 +127,15 @@ def _entities(
 def _uncapitalised_names(doc: "Doc", speakers: frozenset[str], lower_case: set[str]) -> list[str]:
     """The names that capitals can't show: one that opens a sentence, and any in lower-case chat."""
     found = []
-    for is_proper, group in groupby(doc, key=lambda token: token.pos_ == "PROPN"):
+    for is_proper, group in groupby(doc, key=lambda token: token.tag_.startswith("NNP")):
         run = list(group)
         if not is_proper or len(run) > MAX_NAME_WORDS or not run[0].text[0].isalpha():
             continue
         span = doc[run[0].i : run[-1].i + 1]
         opens = span.start == 0 and run[0].lower_ not in lower_case and ":" not in doc.text[:60]
-        opens &= len(run) > 1 or (span.end < len(doc) and doc[span.end].pos_ in _AFTER_A_SUBJECT)
+        opens &= len(run) > 1 or (
+            span.end < len(doc) and doc[span.end].tag_.startswith(_AFTER_A_SUBJECT)
+        )
         if doc.text.islower() or (opens and all(token.text[0].isupper() for token in run)):
             found.append(span.text)
     return [name for name in found if all(is_name(word, speakers) for word in name.split())]

@@ -22,9 +22,13 @@ _LABEL = re.compile(r"[^:.]{1,60}:(?: |$)")  # "Error Handling: wrap the call"
 _SENTENCE_START = re.compile(r"(?:^|[.!?:;\"“(–—]|\s-)\W*$")
 _CODED = re.compile(r"[a-z][A-Z]|^[A-Z]{2}|^[A-Z][a-z]+\.js$|^[A-Z]\w*(?:\+\+|#)$")
 _NOT_A_NAME = re.compile(
-    r"\d.*|[a-z]+[A-Z].*[./].*|.*['’](?:m|d|ll|re|ve|t)|[A-Z\d]*\d[A-Z]*\d[A-Z\d]*"
+    r"\d.*|[a-z]+[A-Z].*[./].*|.*['’](?:m|d|ll|re|ve|t)"
+    r"|[A-Z\d]*\d[A-Z]*\d[A-Z\d]*|[A-Z]{4,}\d[A-Z]+"  # reference codes
 )
-_COMMON_ACRONYMS = frozenset({"API", "CPU", "EUR", "GBP", "ID", "TV", "UI", "URL", "USD", "UX"})
+# Capitalised, but the name of nothing in particular.
+_COMMON = frozenset(
+    {"API", "CPU", "Error", "EUR", "GB", "GBP", "ID", "KB", "MB", "TV", "UI", "URL", "USD", "UX"}
+)
 _NUMERAL = re.compile(r"[IVX]+")
 _MODIFIER = re.compile(r"(?<=\w\w)-[a-z]+$")  # "Berlin-based"
 
@@ -65,8 +69,11 @@ def names(sentence: str, speakers: frozenset[str]) -> list[str]:
 
 
 def is_name(name: str, speakers: frozenset[str]) -> bool:
-    return name.removesuffix("s") not in _COMMON_ACRONYMS and any(
-        key(word) and word.lower() not in CALENDAR_WORDS and not is_speaker(word, speakers)
+    return any(
+        key(word)
+        and word.removesuffix("s") not in _COMMON
+        and word.lower() not in CALENDAR_WORDS
+        and not is_speaker(word, speakers)
         for word in name.split()
     )
 

@@ -17,8 +17,9 @@ from athena.events.kinds import EventType, Role
 from athena.language.prose import sentences
 
 # How much is read. Of a longer text, or of more sentences, it is the beginning and the end.
-SEGMENT_CHARS = 60_000
-SEGMENT_SENTENCES = 300
+SEGMENT_CHARS = 40_000
+SEGMENT_TURNS = 60
+SEGMENT_SENTENCES = 200
 TURN_CHARS = 8_000
 TURN_SENTENCES = 14
 MAX_SENTENCE_CHARS = 440  # with its author, it fits a summary
@@ -52,6 +53,7 @@ class Remark:
 
 
 def read_remarks(turns: Sequence[Turn], speakers: frozenset[str]) -> list[Remark]:
+    turns = _worth_reading(turns)
     texts = max(sum(bool(turn.text) for turn in turns), 1)
     chars = min(TURN_CHARS, max(SEGMENT_CHARS // texts, MAX_SENTENCE_CHARS))
     count = min(TURN_SENTENCES, max(SEGMENT_SENTENCES // texts, 2))
@@ -95,8 +97,18 @@ def weigh(
         earlier[remark.turn] += 1
         weights[remark] = weight
     if first := opening(remarks):
-        weights[first] *= 1.3
+        # Named speakers are chatting with each other. A lone user is setting a task.
+        weights[first] *= 1.2 if first.turn.speaker else 1.6
     return weights
+
+
+def _worth_reading(turns: Sequence[Turn]) -> Sequence[Turn]:
+    """Of many events: what users say, then other messages, then steps, and the longer first."""
+    ranked = sorted(
+        turns, key=lambda t: (not t.is_user_message, t.type != EventType.MESSAGE, -len(t.text))
+    )
+    kept = {turns[0], turns[-1], *ranked[:SEGMENT_TURNS]}
+    return [turn for turn in turns if turn in kept]
 
 
 def _substance(remark: Remark, theme: Mapping[str, float]) -> float:

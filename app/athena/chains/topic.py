@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from athena.chains.entities import is_speaker
 from athena.chains.remarks import Remark
-from athena.chains.vocabulary import CALENDAR_WORDS, UNSPACED, WORD, key, keys
+from athena.chains.vocabulary import CALENDAR_WORDS, FUNCTION_WORDS, UNSPACED, WORD, key, keys
 from athena.embedding.embedder import Embedder
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ EMBEDDED_PHRASES = 4
 # A one-word topic takes a second phrase that scores at least this share of its own score.
 MIN_SHARE_OF_BEST = 0.55
 
-_NOUNS = frozenset({"NOUN", "PROPN"})
+_NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS"})
 _NEVER_PART = CALENDAR_WORDS | {"today", "tonight", "tomorrow", "yesterday", "thanks", "hey", "hi"}
 _LINKS = frozenset({"of", "to", "for", "in", "at"})
 _CODE = re.compile(r"[A-Za-z]\d\d|\d[A-Za-z]+\d")  # a booking's or a build's, which no one recalls
@@ -117,13 +117,15 @@ def _is_telling(word: str, speakers: frozenset[str]) -> bool:
 def _is_part(token: "Token", speakers: frozenset[str]) -> bool:
     if token.text == "-":
         return token.i > 0 and not token.whitespace_ and not token.nbor(-1).whitespace_
+    if token.lower_ in FUNCTION_WORDS and not (token.is_upper or _is_hyphenated(token)):
+        return False
     if token.lower_ in _NEVER_PART or not token.text[0].isalpha() or token.like_url:
         return False
     if token.lower_ in speakers or (token.is_title and is_speaker(token.text, speakers)):
         return False
-    if token.pos_ in _NOUNS or _is_hyphenated(token):
+    if token.tag_ in _NOUNS or _is_hyphenated(token):
         return True
-    return token.pos_ == "ADJ" and bool(key(token.text))
+    return token.tag_.startswith("JJ") and bool(key(token.text))
 
 
 def _is_hyphenated(token: "Token") -> bool:
@@ -134,9 +136,9 @@ def _is_hyphenated(token: "Token") -> bool:
 
 def _trimmed(run: "list[Token]") -> "list[Token]":
     """A vague noun stays where a telling one makes it precise, as in "support group"."""
-    while run and run[-1].pos_ not in _NOUNS:
+    while run and run[-1].tag_ not in _NOUNS:
         run = run[:-1]
     words = [at for at, token in enumerate(run) if token.text != "-"]
     starts = [at for at in words[-MAX_PHRASE_WORDS:] if at == 0 or run[at - 1].text != "-"]
     run = run[starts[0] :] if starts else []
-    return run if any(token.pos_ in _NOUNS and key(token.text) for token in run) else []
+    return run if any(token.tag_ in _NOUNS and key(token.text) for token in run) else []

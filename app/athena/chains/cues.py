@@ -70,7 +70,8 @@ _NOT_OF_SELF = _any_of("""
     | (?:do|can|could|should|would|will)_(?:i|we)
 """)
 _DECISION = _any_of("""
-    (?<!n't_)(?<!not_)decided | decision_(?:is|was) | agreed_(?:to|on|that) | settled_on | opted | chose
+    (?<!n't_)(?<!not_)decided | decision_(?:is|was)
+    | agreed_(?:to|on|that) | settled_on | opted | chose
     | (?:let'?s|we'll|we_will|we're|i'll|i_will|i'm)_(?:go(?:ing)?_with|use|stick|switch\\w*
       |keep_the
       |drop|move|ship|adopt|pick|migrate)

@@ -1,0 +1,162 @@
+"""Makes a chain of a closed segment, or merges the segment into a recent chain."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+import asyncpg
+import numpy as np
+
+from athena.chains.description import Description, describe
+from athena.chains.heat import PROMOTION_HEAT, base_heat, density
+from athena.chains.merging import centroid, same_topic
+from athena.chains.segments import MOST_EVENTS
+from athena.chains.small_talk import is_small_talk
+from athena.chains.turn import Turn
+from athena.events.kinds import EventType, Role
+from athena.feed.changes import ChainChangeKind, record_changes
+from athena.language.parser import load_parser
+from athena.language.terms import term_ids
+from athena.memory import Memory
+from athena.storage.database import Connection
+from athena.storage.locks import Overtaken, user_locked
+from athena.storage.tables import User
+from athena_sql import sql
+
+MERGE_WINDOW = timedelta(hours=72)
+TURN_CHARS = 16_000  # of each event's text; its vector covers all of it
+BITE_CHAINS = 8
+
+
+def turn_of(row: asyncpg.Record, dimensions: int) -> Turn:
+    mean = row["vector"] if row["vector"] is not None else np.zeros(dimensions, np.float32)
+    return Turn(
+        row["seq"],
+        Role(row["role"]),
+        EventType(row["type"]),
+        row["text"],
+        row["speaker"],
+        mean / (np.linalg.norm(mean) or 1),
+        row["began_at"],
+        row["timestamp"],
+        row["metadata"],
+    )
+
+
+async def close_segment(
+    memory: Memory, connection: Connection, user: User, stream: asyncpg.Record, segment: list[Turn]
+) -> None:
+    closing = (user.owner, stream["id"], [turn.seq for turn in segment])
+    if is_small_talk(segment):
+        async with user_locked(connection, user):
+            await _check_unchanged(connection, user, segment)
+            await connection.execute(sql("segments.close"), *closing, None)
+        return
+    earlier_id = await _same_topic_before(memory, connection, stream, segment)
+    earlier = await _turns(memory, connection, user, earlier_id) if earlier_id else []
+    turns = sorted(earlier + segment, key=lambda turn: turn.timestamp)
+    chain_id = earlier_id or uuid4()
+    kind = ChainChangeKind.MERGED if earlier_id else ChainChangeKind.CREATED
+    description = await _describe(memory, turns)
+    async with user_locked(connection, user):
+        await _save(connection, user, stream, chain_id, turns, description, kind)
+        await connection.execute(sql("segments.close"), *closing, chain_id)
+    memory.feed.changed()
+
+
+async def rewrite_bite(memory: Memory, connection: Connection, user: User) -> None:
+    """Describes again the chains whose events have changed."""
+    for chain in await connection.fetch(sql("chains.stale"), user.owner, BITE_CHAINS):
+        turns = await _turns(memory, connection, user, chain["id"])
+        if any(turn.seq > user.indexed_seq for turn in turns):
+            continue
+        description = await _describe(memory, turns)
+        async with user_locked(connection, user):
+            await _save(
+                connection, user, chain, chain["id"], turns, description, ChainChangeKind.UPDATED
+            )
+        memory.feed.changed()
+
+
+async def _same_topic_before(
+    memory: Memory, connection: Connection, stream: asyncpg.Record, segment: list[Turn]
+) -> UUID | None:
+    vector = centroid(segment)
+    nearest = await connection.fetchrow(
+        sql("chains.nearest_before"),
+        stream["owner"],
+        *_place(stream),
+        segment[0].began_at,
+        MERGE_WINDOW,
+        MOST_EVENTS - len(segment),
+        vector,
+    )
+    if nearest and same_topic(vector, nearest["embedding"], memory.embedder.scale):
+        chain_id: UUID = nearest["id"]
+        return chain_id
+    return None
+
+
+async def _turns(memory: Memory, connection: Connection, user: User, chain_id: UUID) -> list[Turn]:
+    rows = await connection.fetch(sql("segments.chain_turns"), user.owner, chain_id, TURN_CHARS)
+    return [turn_of(row, memory.embedder.dimensions) for row in rows]
+
+
+async def _describe(memory: Memory, turns: list[Turn]) -> Description:
+    return await asyncio.to_thread(
+        lambda: describe(turns, load_parser(memory.settings.cache), memory.embedder)
+    )
+
+
+async def _save(
+    connection: Connection,
+    user: User,
+    place: asyncpg.Record,
+    chain_id: UUID,
+    turns: list[Turn],
+    description: Description,
+    kind: ChainChangeKind,
+) -> None:
+    await _check_unchanged(connection, user, turns)
+    work = density(turns, bool(description.entities))
+    words = " ".join([description.topic, description.summary, *description.entities])
+    await connection.execute(
+        sql("chains.save"),
+        user.owner,
+        chain_id,
+        await connection.fetchval(sql("users.tick"), user.owner),
+        *_place(place),
+        description.topic,
+        description.summary,
+        description.entities,
+        _agreed_metadata(turns),
+        len(turns),
+        description.quality,
+        description.importance,
+        work,
+        min(turn.began_at for turn in turns),
+        turns[-1].timestamp,
+        term_ids(words).tobytes(),
+        centroid(turns),
+    )
+    await record_changes(connection, user.owner, kind, [chain_id])
+    hot = base_heat(description.importance, work) >= PROMOTION_HEAT
+    if hot and await connection.fetchval(sql("chains.promote"), chain_id):
+        await record_changes(connection, user.owner, ChainChangeKind.PROMOTED, [chain_id])
+
+
+async def _check_unchanged(connection: Connection, user: User, turns: Sequence[Turn]) -> None:
+    seqs = [turn.seq for turn in turns]
+    if not await connection.fetchval(sql("segments.unchanged"), user.owner, seqs):
+        raise Overtaken
+
+
+def _place(row: asyncpg.Record) -> tuple[str, str, str]:
+    return row["project_id"], row["channel"], row["thread_id"]
+
+
+def _agreed_metadata(turns: Sequence[Turn]) -> dict[str, str]:
+    """The pairs that every event with any metadata has."""
+    tagged = [turn.metadata for turn in turns if turn.metadata] or [{}]
+    return {k: v for k, v in tagged[0].items() if all(other.get(k) == v for other in tagged)}

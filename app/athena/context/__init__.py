@@ -1,0 +1,1 @@
+"""What an agent needs for its next turn."""

@@ -1,0 +1,51 @@
+"""Cuts new events into passages, and stores each passage's terms and vector."""
+
+import asyncio
+
+import asyncpg
+
+from athena.embedding.embedder import Embedder
+from athena.language.passages import attributed, spans
+from athena.language.terms import term_ids
+from athena.memory import Memory
+from athena.storage.database import Connection
+from athena.storage.locks import user_locked
+from athena.storage.tables import User
+from athena_sql import sql
+
+# A bite stays well under a second, so that one user's import doesn't hold up another.
+BITE_PASSAGES = 96
+BITE_BYTES = 32_000
+
+
+async def index_bite(memory: Memory, connection: Connection, user: User) -> bool:
+    """True if it had to leave events for another bite."""
+    rows = await connection.fetch(sql("indexing.unindexed"), user.owner, BITE_PASSAGES, BITE_BYTES)
+    if not rows:
+        return False
+    passages, finished = await asyncio.to_thread(_passages, memory.embedder, user.owner, rows)
+    async with user_locked(connection, user):
+        await connection.executemany(sql("indexing.add_passage"), passages)
+        await connection.execute(sql("indexing.advance"), user.owner, finished)
+    text_bytes = sum(len(row["content"].encode()) for row in rows)
+    return finished < rows[-1]["seq"] or len(rows) == BITE_PASSAGES or text_bytes >= BITE_BYTES
+
+
+def _passages(
+    embedder: Embedder, owner: int, rows: list[asyncpg.Record]
+) -> tuple[list[tuple[object, ...]], int]:
+    """Rows for the table, and the seq up to which events are then complete."""
+    wanted = [
+        (row, n, start, stop)
+        for row in rows
+        for n, (start, stop) in enumerate(spans(row["content"]))
+        if n >= row["done"]
+    ]
+    bite, left = wanted[:BITE_PASSAGES], wanted[BITE_PASSAGES:]
+    texts = [attributed(row["speaker"], row["content"][start:stop]) for row, _, start, stop in bite]
+    vectors = embedder.embed(texts) if texts else ()
+    passages: list[tuple[object, ...]] = [
+        (owner, row["seq"], n, start, stop, term_ids(text).tobytes(), vector)
+        for (row, n, start, stop), text, vector in zip(bite, texts, vectors, strict=True)
+    ]
+    return passages, left[0][0]["seq"] - 1 if left else rows[-1]["seq"]

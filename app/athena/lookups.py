@@ -1,0 +1,50 @@
+"""Batched reads that lead from something a caller was admitted to, to what it refers to."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, TypeVar
+from uuid import UUID
+
+from athena.chains.segments import SETTLE
+from athena.storage.database import Database
+from athena.storage.records import Record
+from athena.storage.tables import Chain, Event, Session, User
+from athena_sql import sql
+
+R = TypeVar("R", bound=Record)
+
+
+async def users(db: Database, owners: Sequence[int]) -> list[User | None]:
+    return await _records(db, User, "users.by_owners", "owner", owners)
+
+
+async def sessions(db: Database, ids: Sequence[UUID]) -> list[Session | None]:
+    return await _records(db, Session, "sessions.by_ids", "id", ids)
+
+
+async def events(db: Database, ids: Sequence[UUID]) -> list[Event | None]:
+    return await _records(db, Event, "events.by_ids", "id", ids)
+
+
+async def chains(db: Database, ids: Sequence[UUID]) -> list[Chain | None]:
+    return await _records(db, Chain, "chains.by_ids", "id", ids)
+
+
+async def paused_until(db: Database, session_ids: Sequence[UUID]) -> list[datetime | None]:
+    return await _values(db, "sessions.paused_until", session_ids)
+
+
+async def backlogs(db: Database, owners: Sequence[int]) -> list[int]:
+    return [count or 0 for count in await _values(db, "work.backlog", owners, SETTLE)]
+
+
+async def _records(
+    db: Database, record: type[R], query: str, column: str, keys: Sequence[object]
+) -> list[R | None]:
+    found = {row[column]: record.of(row) for row in await db.fetch(sql(query), keys)}
+    return [found.get(key) for key in keys]
+
+
+async def _values(db: Database, query: str, keys: Sequence[object], *args: object) -> list[Any]:
+    found = {row["id"]: row["value"] for row in await db.fetch(sql(query), keys, *args)}
+    return [found.get(key) for key in keys]

@@ -1,0 +1,51 @@
+"""What one process needs in order to serve or analyse memories."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from cachetools import LRUCache
+
+from athena.embedding.embedder import Embedder
+from athena.errors import SetupError
+from athena.feed.hub import Hub
+from athena.search.cache import IndexCache
+from athena.sessions.callers import Whose
+from athena.sessions.rates import RateLimiter
+from athena.settings import Settings
+from athena.storage.database import Database
+from athena.storage.migrations import migrate
+from athena_sql import sql
+
+
+@dataclass(eq=False)
+class Memory:
+    settings: Settings
+    db: Database
+    embedder: Embedder
+    feed: Hub
+    indexes: IndexCache
+    rates: RateLimiter
+    # Says "look at this user" to the workers. It neither blocks nor fails: Postgres knows what is
+    # pending, and the sweeper says it again.
+    wake: Callable[[int], None]
+    session_owners: LRUCache[UUID, Whose] = field(default_factory=lambda: LRUCache(10_000))
+
+
+@asynccontextmanager
+async def open_memory(
+    settings: Settings, database_url: str, embedder: Embedder, wake: Callable[[int], None]
+) -> AsyncIterator[Memory]:
+    await migrate(database_url)
+    async with Database.open(database_url, settings.pool_size) as db:
+        stored_model = await db.value(sql("indexing.claim_model"), embedder.name)
+        if stored_model != embedder.name:
+            raise SetupError(
+                f"The stored vectors were made by {stored_model}, but the embedding model is now "
+                f"{embedder.name}. Set ATHENA_EMBEDDING_MODEL back."
+            )
+        async with Hub.running(db) as feed:
+            indexes = IndexCache(db, settings.search_cache_mb << 20)
+            rates = RateLimiter(settings.rate_limit)
+            yield Memory(settings, db, embedder, feed, indexes, rates, wake)

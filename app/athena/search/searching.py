@@ -1,0 +1,106 @@
+"""Searches a user's memory."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from athena import limits, lookups
+from athena.chains.recall import recall
+from athena.errors import InvalidArgument
+from athena.language.terms import term_ids
+from athena.memory import Memory
+from athena.search.ranking import Hit, Query, Signal, rank
+from athena.sessions.access import Reader, open_session, open_user
+from athena.sessions.callers import Caller
+from athena.storage.tables import Chain, Event
+from athena_sql import sql
+
+QUERY_TERMS = 256
+
+
+class Source(StrEnum):
+    EVENT = "EVENT"
+    CHAIN = "CHAIN"
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    query: str
+    session_id: str | None = None
+    user_id: str | None = None
+    limit: int = 10
+    sources: Sequence[Source] | None = None
+    recall: bool = True
+
+
+@dataclass(slots=True)
+class SearchResult:
+    source: Source
+    content: str
+    score: float
+    similarity: float | None
+    signals: list[Signal]
+    timestamp: datetime
+    event: Event | None = None
+    chain: Chain | None = None
+
+
+async def search_memory(memory: Memory, caller: Caller, search: Search) -> list[SearchResult]:
+    limit = limits.page_size("limit", search.limit)
+    reader = await _reader(memory, caller, search)
+    sources = Source if search.sources is None else search.sources
+    events, chains = limit * (Source.EVENT in sources), limit * (Source.CHAIN in sources)
+    hits = await find(memory, reader, search.query, events, chains)
+    recalling = search.recall and reader.session is not None and not caller.read_only
+    return await results_of(memory, reader, hits[:limit], recalling)
+
+
+async def find(memory: Memory, reader: Reader, text: str, events: int, chains: int) -> list[Hit]:
+    text = limits.text("query", text)
+    if not text.strip():
+        raise InvalidArgument("query is empty")
+
+    def read_query() -> Query:
+        terms = list(dict.fromkeys(term_ids(text).tolist()))[:QUERY_TERMS]
+        sight = reader.session and (reader.session.project_id, reader.session.channel)
+        return Query(terms, memory.embedder.embed([text])[0], sight, events, chains)
+
+    query = await asyncio.to_thread(read_query)
+    return await memory.indexes.read(reader.user, lambda index: rank(index, query))
+
+
+async def results_of(
+    memory: Memory, reader: Reader, hits: Sequence[Hit], recalling: bool
+) -> list[SearchResult]:
+    """Reads what the hits point at. What has been deleted meanwhile is left out."""
+    owner = reader.user.owner
+    seqs = [hit.seq for hit in hits if hit.seq]
+    rows = await memory.db.fetch(sql("search.found_events"), owner, seqs) if seqs else []
+    events = {row["hit_seq"]: row for row in rows}
+    chains = {}
+    if ids := [hit.chain_id for hit in hits if hit.chain_id]:
+        found = await (recall(memory, owner, ids) if recalling else lookups.chains(memory.db, ids))
+        chains = {chain.id: chain for chain in found if chain}
+    results = []
+    for hit in hits:
+        ranked = hit.score, hit.similarity, hit.signals
+        if row := events.get(hit.seq):
+            passage = (row["revised"] or row["content"])[slice(*hit.span)]
+            event = Event.of(row)
+            results.append(SearchResult(Source.EVENT, passage, *ranked, event.timestamp, event))
+        elif hit.chain_id and (chain := chains.get(hit.chain_id)):
+            results.append(
+                SearchResult(Source.CHAIN, chain.summary, *ranked, chain.ended_at, chain=chain)
+            )
+    return results
+
+
+async def _reader(memory: Memory, caller: Caller, search: Search) -> Reader:
+    if search.session_id is None:
+        return Reader(await open_user(memory, caller, "userId", search.user_id))
+    user, session = await open_session(memory, caller, search.session_id)
+    if search.user_id is not None and caller.user_named("userId", search.user_id) != user.user_id:
+        raise InvalidArgument("userId is not the user of sessionId")
+    return Reader(user, session)

@@ -1,0 +1,56 @@
+"""What an operator can set. Each field is read from ATHENA_<NAME>."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from athena.cache import default_cache, default_home
+from athena.errors import SetupError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ATHENA_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=default_home)
+    cache: Path = Field(default_factory=default_cache)
+    age_source: Path | None = None
+    database_url: str | None = Field(default=None, repr=False)
+    redis_url: str | None = Field(default=None, repr=False)
+    pool_size: int = Field(default=10, ge=2)
+
+    jwt_secret: SecretStr | None = Field(default=None, min_length=32)
+    jwks_url: str | None = None
+    jwt_issuer: str | None = None
+    jwt_audience: str | None = None
+    rate_limit: int = Field(default=1000, ge=1)
+
+    projects: list[str] | None = None
+    default_projects: dict[str, str] = {}
+
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    search_cache_mb: int = Field(default=256, ge=1)
+    idle_close_seconds: float = Field(default=1800, gt=0)
+    worker_threads: int = Field(default=4, ge=1)
+
+    @model_validator(mode="after")
+    def _jwks_is_complete(self) -> Self:
+        if self.jwks_url and not (self.jwt_issuer and self.jwt_audience):
+            raise ValueError("ATHENA_JWKS_URL needs ATHENA_JWT_ISSUER and ATHENA_JWT_AUDIENCE")
+        return self
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = [
+            f"ATHENA_{str(fault['loc'][0]).upper()}: {fault['msg']}"
+            if fault["loc"]
+            else fault["msg"]
+            for fault in error.errors()
+        ]
+        raise SetupError("; ".join(faults)) from None
+    except SettingsError as error:
+        raise SetupError(f"A list or a map in the settings must be JSON: {error}") from None

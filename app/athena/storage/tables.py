@@ -1,0 +1,116 @@
+"""Records, and the tables that listings read them from. The migrations explain the columns."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import ARRAY, BigInteger, Column, DateTime, Text
+from sqlalchemy.dialects.postgresql import JSONB
+from sqlmodel import Field
+
+from athena.events.kinds import EventType, Role
+from athena.storage.records import Record
+
+SCHEMA = {"schema": "athena"}
+
+
+def _column(kind: Any, *, key: bool = False) -> Any:
+    return Field(sa_type=kind, primary_key=key)
+
+
+def _big(*, key: bool = False) -> Any:
+    return _column(BigInteger, key=key)
+
+
+def _time() -> Any:
+    return _column(DateTime(timezone=True))
+
+
+def _metadata() -> Any:
+    return Field(sa_column=Column("metadata", JSONB, nullable=False))
+
+
+class User(Record):
+    owner: int = _big(key=True)
+    tenant_id: str
+    user_id: str
+    clock: int = _big()
+    indexed_seq: int = _big()
+    epoch: int = _big()
+
+
+class Session(Record):
+    owner: int = _big()
+    id: UUID = Field(primary_key=True)
+    stream_id: int = _big()
+    agent_id: str
+    project_id: str
+    channel: str
+    thread_id: str
+    meta: dict[str, str] = _metadata()
+    created_at: datetime = _time()
+    updated_at: datetime = _time()
+
+
+class Event(Record):
+    owner: int = _big(key=True)
+    seq: int = _big(key=True)
+    slot: int = _big()
+    id: UUID
+    session_id: UUID
+    stream_id: int = _big()
+    project_id: str
+    channel: str
+    role: Role = _column(Text)
+    type: EventType = _column(Text)
+    content: str
+    speaker: str | None
+    meta: dict[str, str] = _metadata()
+    timestamp: datetime = _time()
+    recorded_at: datetime = _time()
+    coalesced_count: int
+    is_revision: bool
+    chain_id: UUID | None
+
+
+class ChainStatus(StrEnum):
+    ACTIVE = "ACTIVE"
+    ARCHIVED = "ARCHIVED"
+
+
+class Chain(Record):
+    owner: int = _big()
+    id: UUID = Field(primary_key=True)
+    project_id: str
+    channel: str
+    thread_id: str
+    topic: str
+    summary: str
+    entities: list[str] = _column(ARRAY(Text))
+    meta: dict[str, str] = _metadata()
+    quality_score: float
+    importance: float
+    density: float
+    recall_strength: float
+    last_recalled_at: datetime | None = _time()
+    status: ChainStatus = _column(Text)
+    promoted: bool
+    started_at: datetime = _time()
+    ended_at: datetime = _time()
+
+
+class Users(User, table=True):
+    __table_args__ = SCHEMA
+
+
+class Sessions(Session, table=True):
+    __table_args__ = SCHEMA
+
+
+class Events(Event, table=True):
+    __table_args__ = SCHEMA
+
+
+class Chains(Chain, table=True):
+    __table_args__ = SCHEMA

@@ -1,0 +1,63 @@
+"""One job for one user: a bounded bite of whatever Postgres shows as pending."""
+
+import logging
+from contextlib import suppress
+from datetime import timedelta
+
+from athena.chains.closing import close_bite
+from athena.chains.forming import rewrite_bite
+from athena.events.indexing import index_bite
+from athena.faults import log_fault
+from athena.memory import Memory
+from athena.storage.database import Connection
+from athena.storage.locks import Overtaken, user_locked
+from athena.storage.tables import User
+from athena_sql import sql
+
+logger = logging.getLogger(__name__)
+
+LONGEST_BACKOFF_SECONDS = 30
+SWEEP_USERS = 1000
+
+
+async def analyse(memory: Memory, owner: int) -> None:
+    """Safe to repeat, and to run in many workers at once: only one gets the user."""
+    async with memory.db.connection() as connection:
+        if not await connection.fetchval(sql("work.try_lock"), owner):
+            return
+        try:
+            with suppress(Overtaken):
+                await _bite(memory, connection, owner)
+        except Exception as error:
+            log_fault(logger, f"Analysis failed for owner {owner}", error)
+            await connection.execute(sql("work.back_off"), owner, LONGEST_BACKOFF_SECONDS)
+        finally:
+            await connection.execute(sql("work.unlock"), owner)
+        # Only now, since a message that came while the lock was held has been dropped.
+        if await connection.fetchval(sql("work.is_due"), owner):
+            memory.wake(owner)
+
+
+async def due_owners(memory: Memory) -> list[int]:
+    return [row["owner"] for row in await memory.db.fetch(sql("work.due_owners"), SWEEP_USERS)]
+
+
+async def claim_schedule(memory: Memory, name: str, period: timedelta) -> bool:
+    """True for one caller in each period, among all workers."""
+    return bool(
+        await memory.db.value(sql("work.schedule_is_due"), name)
+        and await memory.db.value(sql("work.claim_schedule"), name, period)
+    )
+
+
+async def _bite(memory: Memory, connection: Connection, owner: int) -> None:
+    row = await connection.fetchrow(sql("users.by_owners"), [owner])
+    if row is None:
+        return
+    user = User.of(row)
+    # Being found by meaning comes first, so chains wait while there is more to index.
+    if not await index_bite(memory, connection, user):
+        await close_bite(memory, connection, user)
+        await rewrite_bite(memory, connection, user)
+    async with user_locked(connection, user):
+        await connection.execute(sql("work.next_due"), owner)

@@ -1,0 +1,3 @@
+from athena_server.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""The ASGI application."""
+
+from datetime import UTC, datetime
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, WebSocketRoute
+
+from athena.health import HealthStatus, health
+from athena.memory import Memory
+from athena_jobs.queue import Queue
+from athena_server.gate import Gate
+from athena_server.graphql_view import GraphQLView
+from athena_server.guards import BodyLimit, LocalOnly
+
+
+def build_app(memory: Memory, queue: Queue, gate: Gate) -> Starlette:
+    checks = {"redis": queue.check}
+
+    async def liveness(request: Request) -> Response:
+        """503 only without Postgres, since reads and writes need nothing else."""
+        found = await health(memory, checks)
+        body = {
+            "status": "healthy" if found.status == HealthStatus.HEALTHY else "degraded",
+            "service": "athena",
+            "timestamp": datetime.now(UTC).isoformat(),
+        }
+        serving = any(d.name == "postgres" and d.healthy for d in found.dependencies)
+        return JSONResponse(body, 200 if serving else 503)
+
+    graphql = GraphQLView(memory, checks, gate)
+    return Starlette(
+        routes=[
+            Route("/graphql", graphql),
+            WebSocketRoute("/graphql", graphql),
+            Route("/health", liveness),
+        ],
+        middleware=[*([] if gate.verifier else [Middleware(LocalOnly)]), Middleware(BodyLimit)],
+    )

@@ -1,0 +1,84 @@
+"""The `athena` command. Each subcommand imports what it needs, so that the small ones are quick."""
+
+import logging
+import os
+import signal
+import sys
+
+import click
+
+from athena.errors import AthenaError
+from athena.settings import read_settings
+
+
+def main() -> None:
+    # Requests and jobs bring their own threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    # A stop then unwinds as Ctrl-C does, so that children are stopped in order.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        athena(prog_name="athena")
+    except AthenaError as error:
+        sys.exit(f"athena: {error}")
+
+
+@click.group()
+@click.version_option(package_name="athena-memory")
+def athena() -> None:
+    """A memory server for AI agents. Settings come from ATHENA_* variables."""
+
+
+@athena.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8080, show_default=True, type=click.IntRange(0, 65535))
+@click.option("--no-worker", is_flag=True, help="Leave analysis to `athena worker`.")
+@click.option("--no-auth", is_flag=True, help="Ask for no token. Loopback only.")
+def serve(host: str, port: int, no_worker: bool, no_auth: bool) -> None:
+    """Run the API and a worker and, unless their URLs are set, Postgres and Valkey."""
+    from athena_server.launch import launch
+
+    launch(read_settings(), host, port, with_worker=not no_worker, with_auth=not no_auth)
+
+
+@athena.command()
+def worker() -> None:
+    """Run a worker alone."""
+    import uvloop
+
+    from athena_server.services import running
+    from athena_server.working import run_worker
+
+    settings = read_settings()
+    uvloop.run(run_worker(settings, running(settings)))
+
+
+@athena.command()
+@click.option("--tenant", required=True)
+@click.option("--user", help="The one user that it acts for.")
+@click.option("--role", type=click.Choice(["service", "admin"]), help="Act for any user.")
+@click.option("--agent", help="Pin it to this agent.")
+@click.option("--read-only", is_flag=True, help="It can change nothing.")
+@click.option("--days", default=30.0, show_default=True, type=click.FloatRange(0, 36500, True))
+def token(
+    tenant: str, user: str | None, role: str | None, agent: str | None, read_only: bool, days: float
+) -> None:
+    """Print a JWT."""
+    from athena.sessions.tokens import issue
+    from athena_server.secret import jwt_secret
+
+    if (user is None) == (role is None):
+        raise click.UsageError("Give either --user or --role.")
+    claims = {"tenant_id": tenant, "user_id": user, "role": role, "agent_id": agent}
+    scope = "read" if read_only else None
+    click.echo(issue(jwt_secret(read_settings()), days * 86400, scope=scope, **claims))
+
+
+@athena.command()
+def demo() -> None:
+    """Play a short story through the running server, and search it."""
+    import asyncio
+
+    from athena_server.demo.play import play
+
+    asyncio.run(play(read_settings()))

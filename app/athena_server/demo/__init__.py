@@ -1,0 +1,1 @@
+"""`athena demo`: an invented story, played through the API."""

@@ -1,0 +1,80 @@
+"""Stores the story, prints chains as the subscription delivers them, then searches."""
+
+import asyncio
+import secrets
+from datetime import UTC, datetime, timedelta
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from athena.errors import SetupError
+from athena.sessions.callers import LOCAL
+from athena.settings import Settings
+from athena_server.client import Client
+from athena_server.demo.story import QUESTIONS, SCENES, Scene
+
+SESSION = "mutation ($input: SessionInput!) { createSession(input: $input) { id } }"
+STORE = """mutation ($id: ID!, $events: [EventInput!]!) {
+    storeEvents(sessionId: $id, events: $events) { outcome }
+    closeTopic(sessionId: $id) { id }
+}"""
+CHAINS = """subscription ($user: String, $after: String) {
+    chainChanged(userId: $user, after: $after) { kind chain { topic summary heat { score } } }
+}"""
+SEARCH = """query ($user: String, $query: String!) {
+    searchMemory(input: {userId: $user, query: $query, limit: 2}) { source content timestamp }
+}"""
+PATIENCE_SECONDS = 60
+BEAT_SECONDS = 0.2  # lets the subscription catch up, and the reader too
+
+
+async def play(settings: Settings) -> None:
+    user = f"demo-{secrets.token_hex(2)}"
+    console = Console(highlight=False, markup=False)
+    async with Client.open(settings, LOCAL, user_id=user) as client:
+        console.print(f"An invented story, stored for the user {user} of the tenant {LOCAL}.")
+        cursor = await client.call("{ feedCursor }")
+        watcher = asyncio.create_task(_watch(client, console, user, cursor))
+        try:
+            for scene in SCENES:
+                await _play_scene(client, console, user, scene)
+        except TimeoutError:
+            raise SetupError("No worker has read the story. Is `athena worker` running?") from None
+        finally:
+            watcher.cancel()
+            await asyncio.gather(watcher, return_exceptions=True)
+        for question in QUESTIONS:
+            console.print(f"\n? {question}", style="bold")
+            for result in await client.call(SEARCH, user=user, query=question):
+                label = f"{result['timestamp'][:10]} {result['source'].lower()}  "
+                _indented(console, Text.assemble((label, "dim"), result["content"]))
+
+
+async def _play_scene(client: Client, console: Console, user: str, scene: Scene) -> None:
+    start = datetime.now(UTC) - timedelta(days=scene.days_ago)
+    console.print(f"\n{start:%a %d %b}, with the {scene.agent}", style="bold")
+    for event in scene.events:
+        who = event["role"] if event["type"] == "MESSAGE" else event["type"]
+        _indented(console, Text(f"{str(who).lower()}: {event['content']}", style="dim"))
+    session = await client.call(SESSION, input={"userId": user, "agentId": scene.agent})
+    events = [
+        event | {"timestamp": (start + timedelta(minutes=n)).isoformat()}
+        for n, event in enumerate(scene.events)
+    ]
+    await client.call(STORE, id=session["id"], events=events)
+    await asyncio.wait_for(client.settle(user), PATIENCE_SECONDS)
+    await asyncio.sleep(BEAT_SECONDS)
+
+
+async def _watch(client: Client, console: Console, user: str, cursor: str) -> None:
+    async for change in client.subscribe(CHAINS, user=user, after=cursor):
+        if change["kind"] in ("CREATED", "MERGED"):
+            chain = change["chain"]
+            title = f"chain {change['kind'].lower()}: {chain['topic']}"
+            heat = f"  (heat {chain['heat']['score']:.2f})\n"
+            _indented(console, Text.assemble((title, "green"), (heat, "dim"), chain["summary"]))
+
+
+def _indented(console: Console, text: Text) -> None:
+    console.print(Padding(text, (0, 0, 0, 2), expand=False))

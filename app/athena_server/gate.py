@@ -1,0 +1,27 @@
+"""Turns a request's credentials into a caller."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from athena.errors import Unauthenticated
+from athena.sessions.callers import Caller, anonymous
+from athena.sessions.tokens import Verifier
+
+TENANT_HEADER = "x-athena-tenant"
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    verifier: Verifier | None  # None under --no-auth
+
+    async def admit(self, headers: Mapping[str, str]) -> Caller:
+        """`headers` has lower-case names."""
+        if self.verifier is None:
+            return anonymous(headers.get(TENANT_HEADER))
+        scheme, _, token = headers.get("authorization", "").strip().partition(" ")
+        if scheme.lower() != "bearer" or not token:
+            raise Unauthenticated(
+                "The call needs the header `Authorization: Bearer <token>`. "
+                "`athena token` makes a token."
+            )
+        return await self.verifier.verify(token.strip())

@@ -1,0 +1,64 @@
+"""GraphQL over HTTP, WebSocket (graphql-transport-ws) and SSE."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from cross_web import HTTPException
+from starlette.requests import Request as HttpRequest
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
+
+from athena.errors import AthenaError, InvalidArgument
+from athena.health import Check
+from athena.memory import Memory
+from athena_graphql.request import Request
+from athena_graphql.schema import schema
+from athena_server.gate import Gate
+from athena_server.responses import error_response
+
+
+class GraphQLView(GraphQL[Request, None]):
+    def __init__(self, memory: Memory, checks: Mapping[str, Check], gate: Gate) -> None:
+        super().__init__(
+            schema,
+            graphql_ide=None,
+            allow_queries_via_get=False,
+            subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
+        )
+        self._memory, self._checks, self._gate = memory, checks, gate
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await super().__call__(scope, receive, send)
+        try:
+            response = await self.run(HttpRequest(scope, receive))
+        except HTTPException as error:
+            response = error_response(InvalidArgument(error.reason), error.status_code)
+        except (UnicodeError, RecursionError):
+            response = error_response(InvalidArgument("The request body is not readable JSON"))
+        except AthenaError as error:
+            response = error_response(error)
+        return await response(scope, receive, send)
+
+    async def get_context(
+        self, request: HttpRequest | WebSocket, response: Response | WebSocket
+    ) -> Request:
+        if isinstance(request, WebSocket):
+            return Request(self._memory, self._checks)
+        return Request(self._memory, self._checks, await self._gate.admit(request.headers))
+
+    async def on_ws_connect(self, context: Request) -> Any:
+        given = {name.lower(): str(value) for name, value in context.connection_params.items()}
+        try:
+            context.admitted = await self._gate.admit(given)
+        except AthenaError as error:
+            raise ConnectionRejectionError from error
+        return await super().on_ws_connect(context)
+
+    def encode_json(self, data: object) -> str:
+        return json.dumps(data, separators=(",", ":"))

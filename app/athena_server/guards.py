@@ -1,0 +1,74 @@
+"""ASGI middleware that refuses a request before any door reads it."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from athena import limits
+from athena.errors import PermissionDenied, ResourceExhausted
+from athena_server.responses import error_response
+
+_TOO_LARGE = "The request body is larger than the limit of 24 MiB"
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+class BodyLimit:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        if int(Headers(scope=scope).get("content-length", 0)) > limits.BODY_BYTES:
+            return await error_response(ResourceExhausted(_TOO_LARGE))(scope, receive, send)
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > limits.BODY_BYTES:
+                raise ResourceExhausted(_TOO_LARGE)
+            return message
+
+        return await self._app(scope, counted, send)
+
+
+class LocalOnly:
+    """Without tokens, any page in the user's browser could otherwise read their memory.
+
+    Origin stops a page that calls this server, and Host one that has pointed its own name at it.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        fault = None if scope["type"] == "lifespan" else _fault(Headers(scope=scope))
+        if fault is None:
+            await self._app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close", "code": 1008})
+        else:
+            await error_response(PermissionDenied(fault))(scope, receive, send)
+
+
+def _fault(headers: Headers) -> str | None:
+    host = headers.get("host", "")
+    try:
+        local = is_loopback(urlsplit(f"//{host}").hostname)
+    except ValueError:
+        local = False
+    if not local:
+        return "Under --no-auth, the Host header must name loopback"
+    if headers.get("origin", f"http://{host}") != f"http://{host}":
+        return "Under --no-auth, the Origin header must be this server's own"
+    return None

@@ -1,0 +1,23 @@
+"""What the API and the worker both open."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from athena.embedding.onnx import OnnxEmbedder
+from athena.memory import Memory, open_memory
+from athena.settings import Settings
+from athena_jobs.queue import Queue
+from athena_server.services import Services
+
+
+@asynccontextmanager
+async def open_runtime(
+    settings: Settings, services: Services
+) -> AsyncIterator[tuple[Memory, Queue]]:
+    embedder = await asyncio.to_thread(OnnxEmbedder, settings.embedding_model, settings.cache)
+    async with (
+        Queue.open(services.redis_url) as queue,
+        open_memory(settings, services.database_url, embedder, queue.wake) as memory,
+    ):
+        yield memory, queue

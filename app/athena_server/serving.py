@@ -1,0 +1,82 @@
+"""The API process."""
+
+import asyncio
+import gc
+import json
+import shlex
+import socket
+
+import uvicorn
+
+from athena import limits
+from athena.errors import SetupError, Unavailable
+from athena.sessions.callers import LOCAL
+from athena.sessions.tokens import Verifier, issue
+from athena.settings import Settings
+from athena_server.address import published, url_of
+from athena_server.app import build_app
+from athena_server.gate import Gate
+from athena_server.runtime import open_runtime
+from athena_server.services import Services
+from athena_server.working import keep_worker
+
+FIRST_TOKEN_DAYS = 30
+DRAIN_SECONDS = 3  # for requests in flight; subscriptions never end by themselves
+
+
+async def serve(
+    settings: Settings,
+    services: Services,
+    listener: socket.socket,
+    secret: str | None,
+    with_worker: bool,
+) -> None:
+    """Until SIGINT or SIGTERM. Without a secret, authentication is off."""
+    jwks = settings.jwks_url, settings.jwt_issuer, settings.jwt_audience
+    gate = Gate(Verifier(secret, *jwks) if secret else None)
+    async with open_runtime(settings, services) as (memory, queue):
+        try:
+            await queue.check()
+        except Unavailable as error:
+            raise SetupError(
+                f"Can't connect to Redis (see ATHENA_REDIS_URL): {error.__cause__}"
+            ) from None
+        config = uvicorn.Config(
+            build_app(memory, queue, gate),
+            log_config=None,
+            access_log=False,  # a URL may hold a query
+            server_header=False,
+            proxy_headers=False,
+            ws_max_size=limits.BODY_BYTES,
+            ws_per_message_deflate=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=DRAIN_SECONDS,
+        )
+        workers = [asyncio.create_task(keep_worker(services))] if with_worker else []
+        gc.freeze()  # what the imports made is never garbage, and scanning it would pause requests
+        try:
+            with published(settings.home, url_of(listener)):
+                print(_welcome(settings, url_of(listener), secret), flush=True)
+                await uvicorn.Server(config).serve([listener])
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.gather(*workers, return_exceptions=True)
+
+
+def _welcome(settings: Settings, url: str, secret: str | None) -> str:
+    lines = [f"Athena is ready at {url}/graphql", ""]
+    curl = ["curl", f"{url}/graphql", "-H", "Content-Type: application/json"]
+    if secret and settings.jwt_secret:
+        # Its output is likely kept as a log, which is no place for a working token.
+        return f"{lines[0]}\nMake a token with: athena token --tenant TENANT --user USER"
+    if secret:
+        token = issue(secret, FIRST_TOKEN_DAYS * 86400, tenant_id=LOCAL, user_id=LOCAL)
+        lines += [f"A token for the user {LOCAL!r}, good for {FIRST_TOKEN_DAYS} days:"]
+        lines += [f"  export ATHENA_TOKEN={token}", ""]
+        curl += ["-H", f"Authorization: Bearer {token}"]
+    else:
+        lines += ["Authentication is off: every program on this machine can read every memory.", ""]
+    query = {"query": "mutation { createSession(input: {}) { id } }"}
+    lines += ["Try it:", f"  {shlex.join([*curl, '-d', json.dumps(query)])}", ""]
+    return "\n".join([*lines, "Or watch a story become memory: athena demo. Ctrl-C stops it all."])

@@ -1,0 +1,104 @@
+"""Parses, validates and prices each document once, and checks each call against the limits."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+
+from cachetools import LRUCache
+from graphql import (
+    DocumentNode,
+    GraphQLError,
+    GraphQLSchema,
+    Visitor,
+    get_operation_ast,
+    parse,
+    validate,
+    visit,
+)
+from strawberry.extensions import SchemaExtension
+
+from athena.errors import InvalidArgument, ResourceExhausted
+from athena.feed.following import feed_cursor
+from athena_graphql.cost import Cost
+
+MAX_TOKENS = 50_000
+MAX_FIELDS = 2000  # validation is quadratic in fields of one name
+CACHED_CHARS = 16_384
+
+
+@dataclass(slots=True)
+class Checked:
+    document: DocumentNode
+    errors: list[GraphQLError]
+    costs: dict[str | None, Cost] = field(default_factory=dict)
+
+
+_checked: LRUCache[str, Checked] = LRUCache(256)
+# Stands in for a document that could not be read, so that its error is reported like any other.
+_UNREAD = parse("{ __typename }")
+
+
+class Documents(SchemaExtension):
+    async def on_operation(self) -> AsyncIterator[None]:
+        call = self.execution_context
+        try:
+            await self._prepare()
+        except Exception as error:
+            call.graphql_document = _UNREAD
+            call._provided_operation_name = None
+            call.pre_execution_errors = [
+                error
+                if isinstance(error, GraphQLError)
+                else GraphQLError(str(error), original_error=error)
+            ]
+        yield
+
+    async def _prepare(self) -> None:
+        call = self.execution_context
+        schema, name = call.schema._schema, call._provided_operation_name
+        checked = _check(schema, call.query or "")
+        call.graphql_document, call.pre_execution_errors = checked.document, checked.errors
+        if name not in checked.costs:
+            operation = get_operation_ast(checked.document, name)
+            if operation is None:
+                raise InvalidArgument("operationName must name one operation of the document")
+            if checked.errors:
+                return
+            checked.costs[name] = Cost(schema, checked.document, operation)
+        checked.costs[name].check(call.variables or {})
+        if checked.costs[name].reads_feed_cursor:
+            # Fields resolve in any order, and a cursor taken after one would skip changes.
+            call.context.feed_cursor = await feed_cursor(call.context.memory, call.context.caller)
+
+
+def _check(schema: GraphQLSchema, query: str) -> Checked:
+    if checked := _checked.get(query):
+        return checked
+    try:
+        document = parse(query, max_tokens=MAX_TOKENS)
+        _check_breadth(document)
+        checked = Checked(document, validate(schema, document))
+    except RecursionError:
+        raise ResourceExhausted("The query is nested too deeply") from None
+    except GraphQLError as error:
+        if f"{MAX_TOKENS} tokens" in error.message:
+            raise ResourceExhausted(
+                f"The query has more than {MAX_TOKENS:,} tokens. Send its data as variables."
+            ) from None
+        raise
+    # A string in a document may be someone's memory, which no cache may keep.
+    if len(query) <= CACHED_CHARS and '"' not in query and not checked.errors:
+        _checked[query] = checked
+    return checked
+
+
+def _check_breadth(document: DocumentNode) -> None:
+    class Counter(Visitor):
+        fields = 0
+
+        def enter_field(self, *_: object) -> None:
+            self.fields += 1
+
+    counter = Counter()
+    visit(document, counter)
+    if counter.fields > MAX_FIELDS:
+        raise ResourceExhausted(f"The query has more than the limit of {MAX_FIELDS:,} fields")

@@ -1,0 +1,59 @@
+"""Input types. Each has the fields of the dataclass that `athena` takes."""
+
+from datetime import datetime
+
+import strawberry
+
+from athena.events.kinds import EventType, Role
+from athena.search.searching import Source
+from athena_graphql.fields import about, optional
+from athena_graphql.scalars import Metadata
+
+_KEY = "Makes a retry safe: the same key gives DUPLICATE, and the first call's events."
+_TIME = "When it happened; now by default. Set it to backfill a history."
+
+
+@strawberry.input(description="Sessions with the same values write to one stream.")
+class SessionInput:
+    user_id: str | None = optional("The token's user by default. A service token must name one.")
+    agent_id: str | None = optional("The agent that writes.")
+    project_id: str | None = optional(
+        "It then sees this project and the global pool. `@auto` is the agent's default project."
+    )
+    channel: str | None = optional("It then sees this channel and the shared one.")
+    thread_id: str | None = optional("One chat, where a user has several.")
+    metadata: Metadata | None = optional("Kept with the session.")
+
+
+@strawberry.input(description="A user's message and the agent's reply.")
+class InteractionInput:
+    user_message: str = about("What the user said.")
+    agent_response: str | None = optional("What the agent replied.")
+    metadata: Metadata | None = optional("Kept with both events.")
+    timestamp: datetime | None = optional(_TIME)
+    idempotency_key: str | None = optional(_KEY)
+
+
+@strawberry.input(description="One event.")
+class EventInput:
+    type: EventType = about("What it is.")
+    role: Role = about("Who it comes from.", default=Role.SYSTEM)
+    content: str | None = optional("Its text, up to 1 MiB.")
+    speaker: str | None = optional("Who said it, where several people share a conversation.")
+    metadata: Metadata | None = optional(
+        "`execution_id`, `step_id`, `workflow_id` and `origin_service` shape chains."
+    )
+    timestamp: datetime | None = optional(_TIME)
+    idempotency_key: str | None = optional(_KEY)
+
+
+@strawberry.input(description="What to look for, and where.")
+class SearchInput:
+    query: str = about("A question, or some words.")
+    session_id: strawberry.ID | None = optional("Searches what this session sees.")
+    user_id: str | None = optional(
+        "Without a session: all of this user's memory. The token's user by default."
+    )
+    limit: int = about("How many results, up to 500.", default=10)
+    sources: list[Source] | None = optional("The kinds of result; all by default.")
+    recall: bool = about("False only looks, and heats no chain.", default=True)

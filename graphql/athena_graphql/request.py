@@ -1,0 +1,52 @@
+"""What resolvers get: the memory, the caller, and dataloaders."""
+
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+import strawberry
+from strawberry.dataloader import DataLoader
+
+from athena.errors import Unauthenticated
+from athena.health import Check
+from athena.memory import Memory
+from athena.sessions.callers import Caller
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+@dataclass(eq=False)
+class Request:
+    memory: Memory
+    checks: Mapping[str, Check]
+    admitted: Caller | None = None
+    connection_params: Mapping[str, object] = field(default_factory=dict)
+    feed_cursor: str = ""
+    _loaders: dict[Hashable, DataLoader[Any, Any]] = field(default_factory=dict)
+
+    @property
+    def caller(self) -> Caller:
+        if self.admitted is None:
+            raise Unauthenticated("The call has no token")
+        return self.admitted
+
+    async def load(self, batch: Callable[..., Awaitable[Sequence[V]]], *args: Any, key: K) -> V:
+        """One item of `batch(db, *args, keys)`, called once for all keys asked for together.
+
+        Nothing is cached, since one request may be a subscription that lasts for days.
+        """
+        name = (batch, *args)
+        if name not in self._loaders:
+            self._loaders[name] = DataLoader(partial(self._run, name), cache=False)
+        value: V = await self._loaders[name].load(key)
+        return value
+
+    async def _run(self, name: Any, keys: list[Any]) -> Any:
+        self._loaders.pop(name, None)
+        batch, *args = name
+        return await batch(self.memory.db, *args, keys)
+
+
+Info = strawberry.Info[Request, None]

@@ -1,0 +1,41 @@
+"""The Subscription type."""
+
+from collections.abc import AsyncGenerator
+from typing import Annotated
+
+import strawberry
+
+from athena.feed.changes import ChainChangeKind, EventChangeKind
+from athena.feed.following import Change, follow
+from athena_graphql.request import Info
+from athena_graphql.types.changes import ChainChange, EventChange
+
+Whose = Annotated[
+    str | None,
+    strawberry.argument(
+        description="By default the token's user, or the whole tenant for a service token."
+    ),
+]
+Cursor = Annotated[
+    str | None,
+    strawberry.argument(description="A change's `cursor`, or `feedCursor`. From now by default."),
+]
+
+
+@strawberry.type(description="Every change after a cursor, once and in order.")
+class Subscription:
+    @strawberry.subscription(description="Chains as they change.", graphql_type=ChainChange)
+    async def chain_changed(
+        self, info: Info, user_id: Whose = None, after: Cursor = None
+    ) -> AsyncGenerator[Change]:
+        request = info.context
+        return await follow(request.memory, request.caller, ChainChangeKind, user_id, after)
+
+    @strawberry.subscription(description="Events as they change.", graphql_type=EventChange)
+    async def event_changed(
+        self, info: Info, user_id: Whose = None, thread_id: str | None = None, after: Cursor = None
+    ) -> AsyncGenerator[Change]:
+        request = info.context
+        return await follow(
+            request.memory, request.caller, EventChangeKind, user_id, after, thread_id
+        )

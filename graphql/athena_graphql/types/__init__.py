@@ -1,0 +1,1 @@
+"""Object types. Resolvers return the records of `athena`, which have the same attributes."""

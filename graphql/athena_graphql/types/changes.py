@@ -1,0 +1,45 @@
+"""What subscriptions deliver."""
+
+import strawberry
+from strawberry import Parent
+
+from athena import lookups
+from athena.feed.changes import ChainChangeKind, EventChangeKind
+from athena.feed.following import Change
+from athena.storage import tables
+from athena_graphql.fields import about
+from athena_graphql.request import Info
+from athena_graphql.types.chains import Chain
+from athena_graphql.types.events import Event
+
+
+@strawberry.type
+class _Change:
+    cursor: str = about("Subscribe `after` it to go on from here.")
+    user_id: str = about("Whose memory changed.")
+
+
+@strawberry.type(description="Something happened to a chain.")
+class ChainChange(_Change):
+    kind: ChainChangeKind = about("What happened.")
+    object_id: strawberry.ID = about("The chain's id.", name="chainId")
+
+    @strawberry.field(
+        description="The chain as it is now; null once deleted.", graphql_type=Chain | None
+    )
+    @staticmethod
+    async def chain(change: Parent[Change], info: Info) -> tables.Chain | None:
+        return await info.context.load(lookups.chains, key=change.object_id)
+
+
+@strawberry.type(description="Something happened to an event.")
+class EventChange(_Change):
+    kind: EventChangeKind = about("What happened.")
+    object_id: strawberry.ID = about("The event's id.", name="eventId")
+
+    @strawberry.field(
+        description="The event as it is now; null once deleted.", graphql_type=Event | None
+    )
+    @staticmethod
+    async def event(change: Parent[Change], info: Info) -> tables.Event | None:
+        return await info.context.load(lookups.events, key=change.object_id)

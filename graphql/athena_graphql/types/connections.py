@@ -1,0 +1,69 @@
+"""Pages of the lists that grow."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import strawberry
+from strawberry.tools import create_type
+
+from athena import limits
+from athena.storage.pages import Page, PageRequest, count_rows, fetch_pages
+from athena_graphql.fields import about
+from athena_graphql.request import Info
+
+if TYPE_CHECKING:
+    from athena_graphql.types.chains import Chain
+    from athena_graphql.types.events import Event
+    from athena_graphql.types.sessions import Session, User
+
+EventRef = Annotated["Event", strawberry.lazy("athena_graphql.types.events")]
+ChainRef = Annotated["Chain", strawberry.lazy("athena_graphql.types.chains")]
+SessionRef = Annotated["Session", strawberry.lazy("athena_graphql.types.sessions")]
+UserRef = Annotated["User", strawberry.lazy("athena_graphql.types.sessions")]
+
+
+@dataclass(frozen=True, slots=True)
+class Paged:
+    """A page that is read only if its nodes are asked for, and counted only if its total is."""
+
+    request: PageRequest[Any]
+    parent: object
+
+    def __post_init__(self) -> None:
+        limits.page_size("first", self.request.first)
+
+    async def page(self, info: Info) -> Page[Any]:
+        return await info.context.load(fetch_pages, self.request, key=self.parent)
+
+
+@strawberry.type(description="Where a page ends.")
+class PageInfo:
+    has_next_page: bool = about("Whether more items follow.")
+    end_cursor: str | None = about("Pass it as `after` for the next page.")
+
+
+async def _nodes(root: Paged, info: Info) -> list[Any]:
+    return (await root.page(info)).nodes
+
+
+async def _page_info(root: Paged, info: Info) -> Page[Any]:
+    return await root.page(info)
+
+
+async def _total_count(root: Paged, info: Info) -> int:
+    return await info.context.load(count_rows, root.request, key=root.parent)
+
+
+def _connection(name: str, node: Any) -> Any:
+    fields = [
+        about("The items of this page.", name="nodes", resolver=_nodes, graphql_type=list[node]),
+        about("Where this page ends.", name="pageInfo", resolver=_page_info, graphql_type=PageInfo),
+        about("The number of items on all pages.", name="totalCount", resolver=_total_count),
+    ]
+    return create_type(f"{name}Connection", fields, description="One page of a list.")
+
+
+UserConnection = _connection("User", UserRef)
+SessionConnection = _connection("Session", SessionRef)
+EventConnection = _connection("Event", EventRef)
+ChainConnection = _connection("Chain", ChainRef)

@@ -1,0 +1,21 @@
+"""The enums of `athena`, with descriptions."""
+
+import strawberry
+
+from athena.events.kinds import EventType, Role, StoreOutcome
+from athena.feed.changes import ChainChangeKind, EventChangeKind
+from athena.health import HealthStatus
+from athena.search.searching import Source
+from athena.storage.tables import ChainStatus
+
+for enum, description in {
+    Role: "Who an event comes from.",
+    EventType: "What an event is. A NOTE is searched, but is in no window and no chain.",
+    StoreOutcome: "What a write did.",
+    ChainStatus: "An archived chain is still searched, but is not among the recent ones.",
+    Source: "A kind of search result.",
+    ChainChangeKind: "What happened to a chain.",
+    EventChangeKind: "What happened to an event.",
+    HealthStatus: "DEGRADED if any dependency is unhealthy.",
+}.items():
+    strawberry.enum(enum, description=description)

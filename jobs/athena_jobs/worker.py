@@ -1,0 +1,49 @@
+"""Runs the actor and the schedule."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import dramatiq
+
+from athena import work
+from athena.faults import log_fault
+from athena.memory import Memory
+from athena_jobs.queue import ACTOR, QUEUE, Queue
+from athena_jobs.schedule import keep_schedule
+
+logger = logging.getLogger(__name__)
+
+POLL_MILLISECONDS = 40  # Dramatiq's default would add half a second to every job
+STOP_MILLISECONDS = 20_000
+
+
+@asynccontextmanager
+async def working(memory: Memory, queue: Queue) -> AsyncIterator[None]:
+    """On leaving, jobs in flight are finished."""
+    loop = asyncio.get_running_loop()
+
+    # No retries: Postgres still shows the work as pending, and the sweeper sends it again.
+    @dramatiq.actor(actor_name=ACTOR, queue_name=QUEUE, broker=queue.broker)
+    def analyse(owner: int) -> None:
+        try:
+            queue.taken(owner)
+            asyncio.run_coroutine_threadsafe(work.analyse(memory, owner), loop).result()
+        except Exception as error:
+            log_fault(logger, "A job failed", error)
+
+    queue.broker.delay_queues.clear()  # nothing is ever delayed, so nothing need poll for it
+    worker = dramatiq.Worker(
+        queue.broker,
+        worker_timeout=POLL_MILLISECONDS,
+        worker_threads=memory.settings.worker_threads,
+    )
+    worker.start()
+    schedule = asyncio.create_task(keep_schedule(memory))
+    try:
+        yield
+    finally:
+        schedule.cancel()
+        await asyncio.gather(schedule, return_exceptions=True)
+        await asyncio.to_thread(worker.stop, STOP_MILLISECONDS)

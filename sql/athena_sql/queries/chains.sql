@@ -1,0 +1,85 @@
+-- name: with_user
+SELECT c.*, u.tenant_id, u.user_id FROM chains c JOIN users u USING (owner) WHERE c.id = $1
+
+-- name: by_ids
+SELECT * FROM chains WHERE id = ANY ($1)
+
+-- name: recent
+SELECT * FROM chains
+WHERE owner = $1 AND status = 'ACTIVE' AND project_id IN ('', $2) AND channel IN ('', $3)
+ORDER BY ended_at DESC, id DESC LIMIT $4
+
+-- name: nearest_before
+SELECT c.id, v.embedding
+FROM chains c JOIN chain_vectors v ON v.chain_id = c.id
+WHERE c.owner = $1 AND c.project_id = $2 AND c.channel = $3 AND c.thread_id = $4
+  AND c.ended_at >= $5::timestamptz - $6::interval AND c.started_at <= $5 AND c.event_count <= $7
+ORDER BY v.embedding <#> $8, c.ended_at DESC LIMIT 1
+
+-- name: save
+WITH saved AS (
+    INSERT INTO chains AS c (
+        owner, id, version, project_id, channel, thread_id, topic, summary, entities, metadata,
+        event_count, quality_score, importance, density, started_at, ended_at
+    )
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+    ON CONFLICT (id) DO UPDATE SET
+        version = $3, topic = $7, summary = $8, entities = $9, metadata = $10, event_count = $11,
+        quality_score = $12, importance = $13, density = $14, started_at = $15, ended_at = $16,
+        stale = false, status = CASE WHEN $11 > c.event_count THEN 'ACTIVE' ELSE c.status END
+    RETURNING owner, id
+)
+INSERT INTO chain_vectors SELECT owner, id, $17, $18 FROM saved
+ON CONFLICT (chain_id) DO UPDATE SET terms = $17, embedding = $18
+
+-- name: promote
+UPDATE chains SET promoted = true WHERE id = $1 AND NOT promoted RETURNING id
+
+-- name: stale
+SELECT * FROM chains WHERE owner = $1 AND stale ORDER BY ended_at LIMIT $2
+
+-- name: recall
+UPDATE chains c SET
+    recall_strength = CASE
+        WHEN now() - coalesce(c.last_recalled_at, c.ended_at) > $3 THEN c.recall_strength * $4
+        ELSE c.recall_strength END,
+    last_recalled_at = now(),
+    status = 'ACTIVE'
+FROM chains before
+WHERE c.owner = $1 AND c.id = ANY ($2) AND before.id = c.id
+RETURNING c.*, before.status = 'ARCHIVED' AS revived
+
+-- name: owners_of_cold
+SELECT DISTINCT owner FROM chains c
+WHERE status = 'ACTIVE' AND ended_at < now() - $1::interval
+  AND greatest(ended_at, last_recalled_at) < now() - $1::interval AND heat(c, now()) < $2
+
+-- name: archive
+UPDATE chains c SET status = 'ARCHIVED'
+WHERE owner = $3 AND status = 'ACTIVE'
+  AND greatest(ended_at, last_recalled_at) < now() - $1::interval AND heat(c, now()) < $2
+RETURNING id
+
+-- name: subjects
+-- $2 and $3 are null for a reader who sees every project and channel.
+SELECT c.topic, c.quality_score, c.ended_at, v.embedding
+FROM chains c JOIN chain_vectors v ON v.chain_id = c.id
+WHERE c.owner = $1
+  AND ($2::text IS NULL OR c.project_id IN ('', $2) AND c.channel IN ('', $3))
+ORDER BY c.ended_at DESC, c.id LIMIT $4
+
+-- name: heat_metrics
+SELECT * FROM (
+    SELECT coalesce(avg(heat(c, now())), 0) AS score,
+           coalesce(avg(importance), 0) AS importance,
+           coalesce(avg(density), 0) AS density,
+           coalesce(avg(recall_strength), 1) AS recall_strength,
+           max(last_recalled_at) AS last_recalled_at
+    FROM chains c WHERE owner = $1 AND status = 'ACTIVE'
+      AND ($2::text IS NULL OR project_id IN ('', $2) AND channel IN ('', $3))
+) chains, (
+    SELECT count(*) FILTER (WHERE role = 'USER' AND type = 'MESSAGE') AS interactions,
+           max(timestamp) AS last_activity
+    FROM events WHERE owner = $1
+      AND ($2::text IS NULL OR project_id IN ('', $2) AND channel IN ('', $3))
+) events

@@ -1,0 +1,57 @@
+-- name: record
+INSERT INTO changes (owner, tenant_id, user_id, subject, kind, object_id)
+SELECT owner, tenant_id, user_id, $2, $3, object_id
+FROM users, unnest($4::uuid[]) AS object_id WHERE owner = $1
+
+-- name: state
+SELECT head, pruned, EXISTS (SELECT FROM changes WHERE position IS NULL) AS unnumbered FROM feed
+
+-- name: number
+-- Two statements in one transaction: the second takes its snapshot after the first has the lock.
+SELECT FROM feed FOR UPDATE;
+WITH next AS (
+    SELECT id, (SELECT head FROM feed) + row_number() OVER (ORDER BY id) AS position
+    FROM changes WHERE position IS NULL
+), numbered AS (
+    UPDATE changes c SET position = next.position FROM next
+    WHERE c.id = next.id AND c.position IS NULL
+    RETURNING c.position
+), moved AS (
+    UPDATE feed SET head = (SELECT max(position) FROM numbered)
+    WHERE EXISTS (SELECT FROM numbered)
+    RETURNING head
+)
+SELECT pg_notify('athena_feed', '') FROM moved
+
+-- name: audiences
+SELECT tenant_id, user_id, subject, max(position) AS position FROM changes
+WHERE position > $1 GROUP BY tenant_id, user_id, subject
+
+-- name: read_user
+-- One statement, so that the head and the changes come from one snapshot.
+SELECT f.head, f.pruned, c.* FROM feed f LEFT JOIN LATERAL (
+    SELECT position, user_id, kind, object_id FROM changes
+    WHERE tenant_id = $1 AND user_id = $6 AND position > $2 AND subject = $3
+      AND ($4::text IS NULL OR thread_id = $4)
+    ORDER BY position LIMIT $5
+) c ON true ORDER BY c.position
+
+-- name: read_tenant
+SELECT f.head, f.pruned, c.* FROM feed f LEFT JOIN LATERAL (
+    SELECT position, user_id, kind, object_id FROM changes
+    WHERE tenant_id = $1 AND position > $2 AND subject = $3
+      AND ($4::text IS NULL OR thread_id = $4)
+    ORDER BY position LIMIT $5
+) c ON true ORDER BY c.position
+
+-- name: prune
+-- Drops a prefix of the feed, so that `pruned` says exactly which cursors are still whole.
+WITH kept AS (
+    SELECT coalesce(
+        (SELECT min(position) FROM changes WHERE created_at >= now() - $1::interval),
+        (SELECT head + 1 FROM feed)
+    ) AS position
+), dropped AS (
+    DELETE FROM changes WHERE position < (SELECT position FROM kept) RETURNING position
+)
+UPDATE feed SET pruned = (SELECT max(position) FROM dropped) WHERE EXISTS (SELECT FROM dropped)

@@ -1,0 +1,30 @@
+-- name: create
+WITH stream AS (
+    INSERT INTO streams (owner, agent_id, project_id, channel, thread_id, identity)
+    VALUES ($1, $2, $3, $4, $5, sha256(convert_to(ARRAY[$2, $3, $4, $5]::text[]::text, 'UTF8')))
+    ON CONFLICT (owner, identity) DO UPDATE SET era = streams.era
+    RETURNING id
+)
+INSERT INTO sessions (owner, stream_id, agent_id, project_id, channel, thread_id, metadata)
+SELECT $1, stream.id, $2, $3, $4, $5, $6 FROM stream
+RETURNING *
+
+-- name: with_user
+SELECT s.*, u.tenant_id, u.user_id, u.clock, u.indexed_seq, u.epoch
+FROM sessions s JOIN users u USING (owner) WHERE s.id = $1
+
+-- name: by_ids
+SELECT * FROM sessions WHERE id = ANY ($1)
+
+-- name: paused_until
+SELECT s.id, paused_until(s) AS value FROM sessions s WHERE s.id = ANY ($1)
+
+-- name: pause
+INSERT INTO pauses VALUES ($1, $2, $3, now() + make_interval(secs => $4))
+ON CONFLICT (owner, agent_id, thread_id) DO UPDATE SET until = excluded.until
+
+-- name: resume
+DELETE FROM pauses WHERE owner = $1 AND agent_id = $2 AND thread_id = $3
+
+-- name: close_topic
+UPDATE streams SET era = era + 1, due_at = least(due_at, now()) WHERE owner = $1 AND id = $2

@@ -1,0 +1,46 @@
+-- name: try_lock
+-- Held by the connection, so that a killed worker lets go at once.
+SELECT pg_try_advisory_lock($1)
+
+-- name: unlock
+SELECT pg_advisory_unlock($1)
+
+-- name: next_due
+-- Keeps the time at which work first fell due, for as long as any is left.
+WITH next AS (
+    SELECT CASE
+        WHEN EXISTS (SELECT FROM events WHERE owner = $1 AND seq > u.indexed_seq)
+          OR EXISTS (SELECT FROM chains WHERE owner = $1 AND stale)
+        THEN least(u.due_at, now())
+        ELSE (SELECT min(due_at) FROM streams WHERE owner = $1 AND due_at IS NOT NULL)
+    END AS due_at
+    FROM users u WHERE owner = $1
+)
+UPDATE users SET due_at = next.due_at, failures = 0 FROM next WHERE owner = $1
+
+-- name: is_due
+SELECT due_at <= now() FROM users WHERE owner = $1
+
+-- name: back_off
+UPDATE users
+SET failures = failures + 1, due_at = now() + least(2 ^ least(failures, 16), $2) * interval '1 s'
+WHERE owner = $1
+
+-- name: due_owners
+SELECT owner FROM users WHERE due_at <= now() ORDER BY due_at LIMIT $1
+
+-- name: backlog
+SELECT u.owner AS id,
+       (SELECT count(*) FROM events WHERE owner = u.owner AND seq > u.indexed_seq)
+     + (SELECT count(*) FROM chains WHERE owner = u.owner AND stale)
+     + (SELECT count(*) FROM streams WHERE owner = u.owner AND due_at <= now() + $2) AS value
+FROM users u WHERE u.owner = ANY ($1)
+
+-- name: claim_schedule
+-- Returns a row to exactly one of the workers that ask in each period.
+INSERT INTO schedules VALUES ($1, now() + $2)
+ON CONFLICT (name) DO UPDATE SET next_at = excluded.next_at WHERE schedules.next_at <= now()
+RETURNING name
+
+-- name: schedule_is_due
+SELECT NOT EXISTS (SELECT FROM schedules WHERE name = $1 AND next_at > now())

@@ -37,14 +37,14 @@ from bench.pk import pk
 SEED = 0
 FOLDS = 4
 HIDDEN_UNITS = 12
-WEIGHT_DECAY = 12.0
+WEIGHT_DECAY = 25.0
 ASSISTANT_CHATS = 360
 SEGMENT_EVENTS = 20
 MISSED_BREAKS = 0.2  # the model must also judge well after a mistake of its own
 # TIAGE's labels mark even slight turns, and its speakers often ignore each other.
 TIAGE_WEIGHT = 0.25
 # Its dialogues are many, but all of one kind.
-DIALSEG_WEIGHT = 0.5
+DIALSEG_WEIGHT = 0.7
 # Placeholders, of the several kinds that callers send.
 NAMES = ["Priya", "Tom", "Mei", "Jonas", "Amara", "Sofia", "user", "A", "B", "sam_k", "Li Wei"]
 FOLLOW_UPS = [
@@ -60,6 +60,13 @@ FOLLOW_UPS = [
     "Summarise the main points.",
     "Let's go with the first option.",
     "What's the next step?",
+]
+REACTIONS = [
+    "",
+    "",
+    "Wow, that's great!",
+    "Thanks, that means a lot.",
+    "Yeah, I know what you mean.",
 ]
 WHEN = datetime(2024, 1, 1, tzinfo=UTC)
 
@@ -101,6 +108,18 @@ def assistant_chats(topics: list[Exchanges], count: int) -> list[Dialogue]:
                     chat.append(Utterance(Role.AGENT, reply if number % 8 > 1 else "Noted.", topic))
         chats.append(chat)
     return chats
+
+
+def between_people(chats: Sequence[Dialogue]) -> list[Dialogue]:
+    """The chats with replies, as if both sides were people, who react before they go on."""
+    rng = random.Random(SEED)
+    return [
+        [
+            Utterance(Role.USER, f"{rng.choice(REACTIONS)} {said.text}".strip(), said.topic)
+            for said in chat
+        ]
+        for chat in chats[3::4]
+    ]
 
 
 def turn_maker(embedder: Embedder) -> Callable[[Role, str | None, str], Turn]:
@@ -248,7 +267,8 @@ def main(data: Path) -> None:
     def fit_without(fold: int | None) -> BreakModel:
         kept = [[s for i, s in enumerate(chats) if i % FOLDS != fold] for chats in dialseg]
         own = [topic for i, topic in enumerate(topics) if i % FOLDS != fold]
-        strung = both_ways(assistant_chats(own, ASSISTANT_CHATS))
+        written = assistant_chats(own, ASSISTANT_CHATS)
+        strung = both_ways(written) + both_ways(between_people(written), users=2)
         sets = [(kept, DIALSEG_WEIGHT), (tiage, TIAGE_WEIGHT), (strung, 1.0)]
         return fit([(chats, weight) for ways, weight in sets for chats in ways], scale)
 

@@ -38,12 +38,12 @@ class Client:
         except httpx.TransportError as error:
             raise SetupError(f"The server at {url} stopped answering.") from error
 
-    async def call(self, query: str, **variables: object) -> Any:
+    async def call(self, query: str, /, **variables: object) -> Any:
         """The value of the operation's first field."""
         response = await self.http.post("/graphql", json={"query": query, "variables": variables})
         return _value(response.json())
 
-    async def subscribe(self, query: str, **variables: object) -> AsyncIterator[Any]:
+    async def subscribe(self, query: str, /, **variables: object) -> AsyncIterator[Any]:
         async with self.http.stream(
             "POST",
             "/graphql",

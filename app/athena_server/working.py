@@ -33,7 +33,9 @@ async def keep_worker(services: Services) -> None:
     """Runs `athena worker` as a child, again if it dies, until cancelled."""
     urls = {"ATHENA_DATABASE_URL": services.database_url, "ATHENA_REDIS_URL": services.redis_url}
     while True:
-        child = Child([sys.executable, "-P", "-m", "athena_server", "worker"], env=os.environ | urls)
+        child = Child(
+            [sys.executable, "-P", "-m", "athena_server", "worker"], env=os.environ | urls
+        )
         try:
             while child.poll() is None:  # noqa: ASYNC110
                 await asyncio.sleep(WATCH_SECONDS)

@@ -95,7 +95,10 @@ class Cost:
     def _fragment(self, name: str, parent: Any) -> tuple[Shape, int]:
         if name not in self._shapes:
             shape = Shape()
-            self._shapes[name] = shape, self._fill(shape, parent, self._fragments[name].selection_set)
+            self._shapes[name] = (
+                shape,
+                self._fill(shape, parent, self._fragments[name].selection_set),
+            )
         return self._shapes[name]
 
 
@@ -153,7 +156,9 @@ def _count(
             size = _size(shape.size, variables, shape.default_size)
         objects, values = int(shape.is_field and not shape.is_wrapper), shape.values
         for child in shape.children:
-            more_objects, more_values = _count(child, 1 if shape.is_list else size, variables, known)
+            more_objects, more_values = _count(
+                child, 1 if shape.is_list else size, variables, known
+            )
             objects, values = objects + more_objects, values + more_values
         times = size if shape.is_list else 1
         known[shape, page] = objects * times, values * times

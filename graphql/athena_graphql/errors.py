@@ -27,7 +27,9 @@ def explain(error: GraphQLError) -> None:
         log_fault(logger, "A GraphQL operation failed", cause)
         code, error.message = AthenaError.code, "Internal error. The server's log has the details."
     if len(error.message) > 2 * MESSAGE_ENDS_CHARS:
-        error.message = f"{error.message[:MESSAGE_ENDS_CHARS]}…{error.message[-MESSAGE_ENDS_CHARS:]}"
+        error.message = (
+            f"{error.message[:MESSAGE_ENDS_CHARS]}…{error.message[-MESSAGE_ENDS_CHARS:]}"
+        )
     error.extensions = {"code": code}
 
 

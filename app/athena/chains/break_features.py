@@ -19,6 +19,7 @@ RECENT_TURNS = 6
 EDGE_CHARS = 300  # a long text is read only at its start and its end
 MAX_WORDS = 40  # longer texts are rare in the fit, so they count as this long
 STEM_CHARS = 5
+RELATED_SIMILARITY = 0.45
 # A speaker's name is part of the vector, so two texts by one speaker look alike, and short ones
 # most: the name's share of the vector starts here, and has halved at this length.
 NAME_SHARE = 0.6
@@ -70,6 +71,7 @@ _CUES = {
         "has_number": r"\d",
     }.items()
 }
+_LEANING_CUES = ("answers", "reacts", "continues", "points_back", "points_at_person", "compares")
 _CLOSING = re.compile(
     r"\b((any|some)thing else|welcome|(good)?bye|enjoy|have a (\w+ )(day|trip|time)|be all)\b"
 )
@@ -96,7 +98,12 @@ def break_features(
     terms = _terms(text)
     recent_terms = [_terms(_excerpt(turn)) for turn in recent]
     shared = terms & set().union(*recent_terms)
+    cues = {name: bool(cue.search(text)) for name, cue in _CUES.items()}
+    leans_back = any(cues[name] for name in _LEANING_CUES)
+    unrelated = min(1.0, max(0.0, 1 - max(similarities) / RELATED_SIMILARITY))
     return {
+        "stands_alone": 0.0 if leans_back else unrelated * min(len(terms - shared), 3) / 3,
+        "leans_back": leans_back,
         "similarity_1": similarities[0],
         "similarity_2": similarities[:2][-1],
         "similarity_3": similarities[:3][-1],
@@ -110,8 +117,6 @@ def break_features(
         "long_new_terms": _log_count(sum(len(term) == STEM_CHARS for term in terms - shared)),
         "words": _log_count(len(_WORD.findall(text))),
         "last_words": _log_count(len(_WORD.findall(last_text))),
-        "turns": log1p(len(recent)),
-        "one_turn": len(recent) == 1,
         "name_share": fmean(name_share(message, turn) for turn in recent),
         "last_name_share": name_share(message, recent[0]),
         "last_is_user": last.is_user_message,
@@ -119,11 +124,10 @@ def break_features(
         "last_asks": bool(_CUES["asks"].search(last_text)),
         "last_asks_listener": bool(_CUES["asks_listener"].search(last_text)),
         "last_closes": bool(_CLOSING.search(last_text)),
-        "last_is_small_talk": last is not recent[0] and is_small_talk([last]),
         "user_thanked": any(
             turn.is_user_message and _CUES["thanks"].search(_excerpt(turn)) for turn in recent[:2]
         ),
-        **{name: bool(cue.search(text)) for name, cue in _CUES.items()},
+        **cues,
     }
 
 

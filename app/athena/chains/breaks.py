@@ -20,7 +20,8 @@ from athena.chains.small_talk import is_small_talk
 from athena.chains.turn import Turn
 from athena.embedding.scale import Scale
 
-BREAK_THRESHOLD = 0.5
+# Under a half, because a merge can mend a false break and nothing mends a missed one.
+BREAK_THRESHOLD = 0.35
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,16 +21,16 @@ FULL_WEIGHT_CHARS = 300  # so that one long reply or log doesn't stand for the w
 
 # The similarity that a merge needs, on the scale. For short segments it depends on the proper
 # names in them: two trips read alike, and only the places tell them apart.
-WITH_SHARED_NAME = 0.5
+WITH_SHARED_NAME = 0.45
 WITHOUT_NAMES = 0.6
 WITH_OTHER_NAMES = 0.8
-# It rises from there with the weight of the smaller side, between these two.
+# It rises from there with the amount of text, between these two sizes.
 SHORT_CHARS = 300
 LONG_CHARS = 1200
 WHEN_LONG = 0.95
 # People who chat with each other sound alike on any subject.
-BETWEEN_PEOPLE = 0.8
-BETWEEN_PEOPLE_WHEN_LONG = 1.25
+BETWEEN_PEOPLE = 0.7
+BETWEEN_PEOPLE_WHEN_LONG = 1.3
 
 _PROPER_NAME = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 
@@ -59,15 +59,17 @@ def confirms_merge(segment: Sequence[Turn], chain: Sequence[Turn], scale: Scale)
 
 
 def _needed_similarity(segment: Sequence[Turn], chain: Sequence[Turn]) -> float:
-    ours, theirs = _proper_names(segment), _proper_names(chain)
+    sizes = [sum(map(_weight, side)) for side in (segment, chain)]
     if len({turn.speaker for turn in (*segment, *chain) if turn.is_user_message} - {None}) > 1:
-        short, long = BETWEEN_PEOPLE, BETWEEN_PEOPLE_WHEN_LONG
-    elif ours and theirs:
-        short, long = WITH_SHARED_NAME if ours & theirs else WITH_OTHER_NAMES, WHEN_LONG
-    else:
-        short, long = WITHOUT_NAMES, WHEN_LONG
-    size = min(sum(map(_weight, segment)), sum(map(_weight, chain)))
-    return float(np.interp(log(size), (log(SHORT_CHARS), log(LONG_CHARS)), (short, long)))
+        return _by_size(max(sizes), BETWEEN_PEOPLE, BETWEEN_PEOPLE_WHEN_LONG)
+    ours, theirs = _proper_names(segment), _proper_names(chain)
+    if not ours or not theirs:
+        return _by_size(min(sizes), WITHOUT_NAMES, WHEN_LONG)
+    return _by_size(min(sizes), WITH_SHARED_NAME if ours & theirs else WITH_OTHER_NAMES, WHEN_LONG)
+
+
+def _by_size(chars: int, short: float, long: float) -> float:
+    return float(np.interp(log(chars), (log(SHORT_CHARS), log(LONG_CHARS)), (short, long)))
 
 
 def _weight(turn: Turn) -> int:

@@ -84,7 +84,9 @@ async def _changes(
                 if row["position"]:
                     caller.check_fresh()
                     position = row["position"]
-                    yield Change(str(position), kinds(row["kind"]), row["user_id"], row["object_id"])
+                    yield Change(
+                        str(position), kinds(row["kind"]), row["user_id"], row["object_id"]
+                    )
             if len(rows) < BITE_CHANGES:
                 position = rows[0]["head"]
                 with suppress(TimeoutError):

@@ -47,8 +47,10 @@ class IndexCache:
     async def read(self, user: User, reading: Callable[[Index], T]) -> T:
         """Runs `reading` on an index that is at least as new as `user`."""
         async with self._holding(user.owner) as held:
-            if held.clock < user.clock or held.indexed_seq < user.indexed_seq or (
-                held.epoch < user.epoch
+            if (
+                held.clock < user.clock
+                or held.indexed_seq < user.indexed_seq
+                or (held.epoch < user.epoch)
             ):
                 await self._catch_up(user.owner, held)
             if len(held.index.passages) < INLINE_ROWS:

@@ -37,9 +37,7 @@ async def open_user(memory: Memory, caller: Caller, field: str, user_id: str | N
 
 
 def unknown_user(tenant_id: str, user_id: str) -> User:
-    return User(
-        owner=NOBODY, tenant_id=tenant_id, user_id=user_id, clock=0, indexed_seq=0, epoch=0
-    )
+    return User(owner=NOBODY, tenant_id=tenant_id, user_id=user_id, clock=0, indexed_seq=0, epoch=0)
 
 
 async def find_session(memory: Memory, caller: Caller, id: str) -> Session | None:

@@ -55,7 +55,9 @@ SCENES = [
             step("THOUGHT", "Timeouts under load suggest the connection pool.", "bug", "coder"),
             step("ACTION", "read_logs(service='billing', level='error')", "bug", "logs"),
             step("OBSERVATION", "Reading 3 log files", "bug", "logs"),
-            step("OBSERVATION", "ERR_POOL_4012: connection pool exhausted (size 10)", "bug", "logs"),
+            step(
+                "OBSERVATION", "ERR_POOL_4012: connection pool exhausted (size 10)", "bug", "logs"
+            ),
             reply(
                 "The export opened one connection for each invoice and drained the connection "
                 "pool. I batched the queries, and the export now takes 4 seconds instead of 90."

@@ -90,9 +90,7 @@ class User:
     async def backlog(user: Owner, info: Info) -> int:
         return await info.context.load(lookups.backlogs, key=user.owner)
 
-    @strawberry.field(
-        description="Their sessions, newest first.", graphql_type=SessionConnection
-    )
+    @strawberry.field(description="Their sessions, newest first.", graphql_type=SessionConnection)
     @staticmethod
     def sessions(user: Owner, first: First = 50, after: After = None) -> Paged:
         return Paged(PageRequest(listings.USER_SESSIONS, first, after), user.owner)

@@ -1,0 +1,66 @@
+"""One server for the whole run. Tests stay apart by using a tenant each."""
+
+from itertools import count
+from uuid import uuid4
+
+import httpx
+import pytest
+
+from athena.storage.database import connect
+from tests.harness import Api, Server, scratch_folder
+
+_redis_numbers = count()
+
+
+@pytest.fixture(scope="session")
+def server():
+    projects = '{"coder": "athena"}'
+    with scratch_folder() as folder, Server(folder / "home", default_projects=projects) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+async def http():
+    async with httpx.AsyncClient(timeout=60, trust_env=False) as client:
+        yield client
+
+
+@pytest.fixture
+def api(http, server):
+    return Api(http, server.url)
+
+
+@pytest.fixture
+async def session(api):
+    return await api.session()
+
+
+@pytest.fixture
+async def db(server):
+    """The server's database, as its owner."""
+    connection = await connect(server.database_url)
+    yield connection
+    await connection.close()
+
+
+@pytest.fixture
+def folder():
+    with scratch_folder() as path:
+        yield path
+
+
+@pytest.fixture(scope="session")
+def external(server):
+    """Makes the settings for an empty database and queue, on the shared server's services."""
+
+    async def make():
+        name = f"test_{uuid4().hex}"
+        connection = await connect(server.database_url)
+        await connection.execute(f"CREATE DATABASE {name}")
+        await connection.close()
+        return {
+            "database_url": server.database_url.replace("/athena?", f"/{name}?"),
+            "redis_url": f"{server.redis_url}?db={1 + next(_redis_numbers) % 15}",
+        }
+
+    return make

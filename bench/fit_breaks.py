@@ -196,7 +196,7 @@ def _train(
         to_hidden = inputs.T @ (np.outer(errors, output) * (1 - active**2))
         gradient = np.concatenate([to_hidden.ravel(), errors @ active, [errors.sum()]])
         value = weights @ (np.logaddexp(0, logits) - labels * logits)
-        return value + WEIGHT_DECAY * flat @ flat / 2, gradient + WEIGHT_DECAY * flat
+        return float(value + WEIGHT_DECAY * flat @ flat / 2), gradient + WEIGHT_DECAY * flat
 
     start = np.random.default_rng(SEED).normal(0, 0.1, cut + HIDDEN_UNITS + 1)
     return unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x)

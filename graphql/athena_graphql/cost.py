@@ -139,8 +139,9 @@ def _size(node: ValueNode | None, variables: Mapping[str, Any], default: int) ->
     if isinstance(value, list):
         return len(value)
     # A size past the limit is refused by its field, which can name it.
-    fits = isinstance(value, int | float) and 0 <= value <= limits.PAGE_ITEMS
-    return int(value) if fits else default  # type: ignore[arg-type]
+    if isinstance(value, int | float) and 0 <= value <= limits.PAGE_ITEMS:
+        return int(value)
+    return default
 
 
 def _count(

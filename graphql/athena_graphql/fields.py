@@ -1,8 +1,11 @@
 """Short ways to declare fields, so that every one can carry its description."""
 
-from typing import Annotated, Any
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast
 
 import strawberry
+
+Resolver = TypeVar("Resolver")
 
 First = Annotated[int, strawberry.argument(description="The page size, up to 500.")]
 After = Annotated[
@@ -17,3 +20,10 @@ def about(description: str, **options: Any) -> Any:
 def optional(description: str) -> Any:
     """An input field that may be left out."""
     return strawberry.field(description=description, default=None)
+
+
+def resolved(
+    description: str, returns: Any = None, **options: Any
+) -> Callable[[Resolver], Resolver]:
+    """A field with a resolver. `returns` is the GraphQL type, if the annotation is a record's."""
+    return cast(Callable[[Resolver], Resolver], about(description, graphql_type=returns, **options))

@@ -5,6 +5,7 @@ import strawberry
 from athena.events import writing
 from athena.sessions import handles
 from athena.storage import tables
+from athena_graphql.fields import resolved
 from athena_graphql.inputs import EventInput, InteractionInput, SessionInput
 from athena_graphql.request import Info
 from athena_graphql.types.events import StoreResult
@@ -13,14 +14,12 @@ from athena_graphql.types.sessions import Session
 
 @strawberry.type(description="Writes. Each returns once Postgres has committed it.")
 class Mutation:
-    @strawberry.mutation(description="Opens a handle on a user's memory.", graphql_type=Session)
+    @resolved("Opens a handle on a user's memory.", Session)
     async def create_session(self, info: Info, input: SessionInput) -> tables.Session:
         new = handles.NewSession(**vars(input))
         return await handles.create_session(info.context.memory, info.context.caller, new)
 
-    @strawberry.mutation(
-        description="Stores a user's message and the agent's reply.", graphql_type=StoreResult
-    )
+    @resolved("Stores a user's message and the agent's reply.", StoreResult)
     async def store_interaction(
         self, info: Info, session_id: strawberry.ID, interaction: InteractionInput
     ) -> writing.StoreResult:
@@ -29,16 +28,16 @@ class Mutation:
             info.context.memory, info.context.caller, session_id, new
         )
 
-    @strawberry.mutation(description="Stores one event.", graphql_type=StoreResult)
+    @resolved("Stores one event.", StoreResult)
     async def store_event(
         self, info: Info, session_id: strawberry.ID, event: EventInput
     ) -> writing.StoreResult:
         new = writing.NewEvent(**vars(event))
         return await writing.store_event(info.context.memory, info.context.caller, session_id, new)
 
-    @strawberry.mutation(
-        description="Stores up to 1,000 events: all of them, or none.",
-        graphql_type=list[StoreResult],
+    @resolved(
+        "Stores up to 1,000 events: all of them, or none.",
+        list[StoreResult],
     )
     async def store_events(
         self, info: Info, session_id: strawberry.ID, events: list[EventInput]
@@ -46,21 +45,19 @@ class Mutation:
         new = [writing.NewEvent(**vars(event)) for event in events]
         return await writing.store_events(info.context.memory, info.context.caller, session_id, new)
 
-    @strawberry.mutation(
-        description="Ends the open topic now, so that it becomes a chain.", graphql_type=Session
-    )
+    @resolved("Ends the open topic now, so that it becomes a chain.", Session)
     async def close_topic(self, info: Info, session_id: strawberry.ID) -> tables.Session:
         return await handles.close_topic(info.context.memory, info.context.caller, session_id)
 
-    @strawberry.mutation(
-        description="Stores nothing for a while, in the session's thread or else its whole agent.",
-        graphql_type=Session,
+    @resolved(
+        "Stores nothing for a while, in the session's thread or else its whole agent.",
+        Session,
     )
     async def pause_persistence(
         self, info: Info, session_id: strawberry.ID, seconds: int = 1800
     ) -> tables.Session:
         return await handles.pause(info.context.memory, info.context.caller, session_id, seconds)
 
-    @strawberry.mutation(description="Ends the session's pause.", graphql_type=Session)
+    @resolved("Ends the session's pause.", Session)
     async def resume_persistence(self, info: Info, session_id: strawberry.ID) -> tables.Session:
         return await handles.resume(info.context.memory, info.context.caller, session_id)

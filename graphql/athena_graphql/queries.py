@@ -11,7 +11,7 @@ from athena.search import searching
 from athena.sessions import access
 from athena.sessions.directory import list_users
 from athena.storage import tables
-from athena_graphql.fields import After, First
+from athena_graphql.fields import After, First, resolved
 from athena_graphql.inputs import SearchInput
 from athena_graphql.request import Info
 from athena_graphql.types.chains import Chain
@@ -26,11 +26,11 @@ argument = strawberry.argument
 
 @strawberry.type(description="Reads. Someone else's id reads as not found.")
 class Query:
-    @strawberry.field(description="A session by its id.", graphql_type=Session | None)
+    @resolved("A session by its id.", Session | None)
     async def session(self, info: Info, id: strawberry.ID) -> tables.Session | None:
         return await access.find_session(info.context.memory, info.context.caller, id)
 
-    @strawberry.field(description="What an agent needs for its next turn.", graphql_type=Context)
+    @resolved("What an agent needs for its next turn.", Context)
     async def context(
         self,
         info: Info,
@@ -45,40 +45,38 @@ class Query:
         request = gathering.ContextRequest(session_id, query, limit, types, recall)
         return await gathering.gather(info.context.memory, info.context.caller, request)
 
-    @strawberry.field(
-        description="Searches by meaning and by words. The best result comes first.",
-        graphql_type=list[SearchResult],
+    @resolved(
+        "Searches by meaning and by words. The best result comes first.",
+        list[SearchResult],
     )
     async def search_memory(self, info: Info, input: SearchInput) -> list[searching.SearchResult]:
         search = searching.Search(**vars(input))
         return await searching.search_memory(info.context.memory, info.context.caller, search)
 
-    @strawberry.field(
-        description="The token's user by default. An unknown user is empty.", graphql_type=User
-    )
+    @resolved("The token's user by default. An unknown user is empty.", User)
     async def user(self, info: Info, id: str | None = None) -> tables.User:
         return await access.open_user(info.context.memory, info.context.caller, "id", id)
 
-    @strawberry.field(
-        description="The tenant's users, by id. A user token sees only its own.",
-        graphql_type=UserConnection,
+    @resolved(
+        "The tenant's users, by id. A user token sees only its own.",
+        UserConnection,
     )
     def users(self, info: Info, first: First = 50, after: After = None) -> Paged:
         return Paged(*list_users(info.context.memory, info.context.caller, first, after))
 
-    @strawberry.field(description="An event by its id.", graphql_type=Event | None)
+    @resolved("An event by its id.", Event | None)
     async def event(self, info: Info, id: strawberry.ID) -> tables.Event | None:
         return await access.find_event(info.context.memory, info.context.caller, id)
 
-    @strawberry.field(description="A chain by its id.", graphql_type=Chain | None)
+    @resolved("A chain by its id.", Chain | None)
     async def chain(self, info: Info, id: strawberry.ID) -> tables.Chain | None:
         return await access.find_chain(info.context.memory, info.context.caller, id)
 
-    @strawberry.field(description="Subscribe after this to miss nothing since this query.")
+    @resolved("Subscribe after this to miss nothing since this query.")
     def feed_cursor(self, info: Info) -> str:
         return info.context.feed_cursor  # taken before any field was read, by `Documents`
 
-    @strawberry.field(description="Checks each dependency.", graphql_type=Health)
+    @resolved("Checks each dependency.", Health)
     async def health(self, info: Info) -> health.Health:
         access.admit(info.context.memory, info.context.caller)
         return await health.health(info.context.memory, info.context.checks)

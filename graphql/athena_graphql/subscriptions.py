@@ -7,6 +7,7 @@ import strawberry
 
 from athena.feed.changes import ChainChangeKind, EventChangeKind
 from athena.feed.following import Change, follow
+from athena_graphql.fields import resolved
 from athena_graphql.request import Info
 from athena_graphql.types.changes import ChainChange, EventChange
 
@@ -24,14 +25,14 @@ Cursor = Annotated[
 
 @strawberry.type(description="Every change after a cursor, once and in order.")
 class Subscription:
-    @strawberry.subscription(description="Chains as they change.", graphql_type=ChainChange)
+    @resolved("Chains as they change.", ChainChange, is_subscription=True)
     async def chain_changed(
         self, info: Info, user_id: Whose = None, after: Cursor = None
     ) -> AsyncGenerator[Change]:
         request = info.context
         return await follow(request.memory, request.caller, ChainChangeKind, user_id, after)
 
-    @strawberry.subscription(description="Events as they change.", graphql_type=EventChange)
+    @resolved("Events as they change.", EventChange, is_subscription=True)
     async def event_changed(
         self, info: Info, user_id: Whose = None, thread_id: str | None = None, after: Cursor = None
     ) -> AsyncGenerator[Change]:

@@ -10,13 +10,13 @@ import numpy as np
 
 from athena.chains.description import Description, describe
 from athena.chains.heat import PROMOTION_HEAT, base_heat, density
-from athena.chains.merging import centroid, same_topic
+from athena.chains.merging import centroid, confirms_merge, same_topic
 from athena.chains.segments import MOST_EVENTS
 from athena.chains.small_talk import is_small_talk
 from athena.chains.turn import Turn
 from athena.events.kinds import EventType, Role
 from athena.feed.changes import ChainChangeKind, record_changes
-from athena.language.parser import load_parser
+from athena.language.parser import parsing
 from athena.language.terms import term_ids
 from athena.memory import Memory
 from athena.storage.database import Connection
@@ -53,8 +53,7 @@ async def close_segment(
             await _check_unchanged(connection, user, segment)
             await connection.execute(sql("segments.close"), *closing, None)
         return
-    earlier_id = await _same_topic_before(memory, connection, stream, segment)
-    earlier = await _turns(memory, connection, user, earlier_id) if earlier_id else []
+    earlier_id, earlier = await _same_topic_before(memory, connection, user, stream, segment)
     turns = sorted(earlier + segment, key=lambda turn: turn.timestamp)
     chain_id = earlier_id or uuid4()
     kind = ChainChangeKind.MERGED if earlier_id else ChainChangeKind.CREATED
@@ -80,8 +79,8 @@ async def rewrite_bite(memory: Memory, connection: Connection, user: User) -> No
 
 
 async def _same_topic_before(
-    memory: Memory, connection: Connection, stream: asyncpg.Record, segment: list[Turn]
-) -> UUID | None:
+    memory: Memory, connection: Connection, user: User, stream: asyncpg.Record, segment: list[Turn]
+) -> tuple[UUID | None, list[Turn]]:
     vector = centroid(segment)
     nearest = await connection.fetchrow(
         sql("chains.nearest_before"),
@@ -93,9 +92,10 @@ async def _same_topic_before(
         vector,
     )
     if nearest and same_topic(vector, nearest["embedding"], memory.embedder.scale):
-        chain_id: UUID = nearest["id"]
-        return chain_id
-    return None
+        turns = await _turns(memory, connection, user, nearest["id"])
+        if confirms_merge(segment, turns, memory.embedder.scale):
+            return nearest["id"], turns
+    return None, []
 
 
 async def _turns(memory: Memory, connection: Connection, user: User, chain_id: UUID) -> list[Turn]:
@@ -104,9 +104,11 @@ async def _turns(memory: Memory, connection: Connection, user: User, chain_id: U
 
 
 async def _describe(memory: Memory, turns: list[Turn]) -> Description:
-    return await asyncio.to_thread(
-        lambda: describe(turns, load_parser(memory.settings.cache), memory.embedder)
-    )
+    def run() -> Description:
+        with parsing(memory.settings.cache) as parser:
+            return describe(turns, parser, memory.embedder)
+
+    return await asyncio.to_thread(run)
 
 
 async def _save(

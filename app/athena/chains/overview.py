@@ -10,7 +10,7 @@ import numpy as np
 
 from athena import limits
 from athena.chains.heat import Heat
-from athena.chains.merging import same_topic
+from athena.chains.merging import same_subject
 from athena.embedding.scale import Scale
 from athena.language.terms import terms
 from athena.memory import Memory
@@ -66,7 +66,7 @@ def _sight(reader: User | Session) -> tuple[int, str | None, str | None]:
 
 
 def _by_subject(chains: list[asyncpg.Record], scale: Scale) -> list[list[asyncpg.Record]]:
-    """A chain joins the group with the same words for a topic, or else one close enough to merge."""
+    """A chain joins the group with the same words for a topic, or else the nearest, if near."""
     groups: list[list[asyncpg.Record]] = []
     named: dict[frozenset[str], int] = {}
     leaders = np.zeros((len(chains), len(chains[0]["embedding"]) if chains else 0), np.float32)
@@ -74,7 +74,7 @@ def _by_subject(chains: list[asyncpg.Record], scale: Scale) -> list[list[asyncpg
         words, vector = frozenset(terms(chain["topic"])), chain["embedding"]
         if words not in named:
             nearest = int(np.argmax(leaders[: len(groups) + 1] @ vector))
-            if nearest == len(groups) or not same_topic(vector, leaders[nearest], scale):
+            if nearest == len(groups) or not same_subject(vector, leaders[nearest], scale):
                 nearest = len(groups)
                 leaders[nearest] = vector
                 groups.append([])

@@ -50,7 +50,8 @@ _OTHER_LANGUAGES = """
     hola | buenos_días | (?:muchas_)?gracias | de_nada | adiós | bonjour | salut
     | merci(?:_beaucoup)? | de_rien | au_revoir | hallo | guten_(?:morgen|tag) | danke(?:_schön)?
     | tschüss | ciao | grazie | olá | obrigad[oa] | привет | спасибо
-    | 你好 | 谢谢 | 不客气 | 好的 | 再见 | こんにちは | ありがとう(?:ございます)? | 안녕하세요 | 감사합니다
+    | 你好 | 谢谢 | 不客气 | 好的 | 再见 | こんにちは | ありがとう(?:ございます)?
+    | 안녕하세요 | 감사합니다
 """
 # These only trail a phrase: alone, "tomorrow" answers a question.
 _TAILS = "there | again | all | everyone | too | then | today | later | soon | tomorrow | for_now"

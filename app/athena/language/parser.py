@@ -1,6 +1,9 @@
 """spaCy's English model, which parses the sentences that facts are read from."""
 
 import functools
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +14,8 @@ if TYPE_CHECKING:
 
 MODEL = "en_core_web_sm"
 VERSION = "3.8.0"
+
+_in_use = threading.Lock()
 
 
 def fetch_parser(cache: Path) -> Path:
@@ -25,6 +30,18 @@ def load_parser(cache: Path) -> "Language":
     import spacy
 
     return spacy.load(fetch_parser(cache))
+
+
+@contextmanager
+def parsing(cache: Path) -> Iterator["Language"]:
+    """The parser, which forgets afterwards the words that it met. Its Docs must not outlive this.
+
+    spaCy would otherwise keep every word of every user, erased ones too, for the process's life.
+    """
+    with _in_use:
+        parser = load_parser(cache)
+        with parser.memory_zone():
+            yield parser
 
 
 def _download(entry: Path) -> None:

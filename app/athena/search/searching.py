@@ -64,7 +64,7 @@ async def find(memory: Memory, reader: Reader, text: str, events: int, chains: i
 
     def read_query() -> Query:
         terms = list(dict.fromkeys(term_ids(text).tolist()))[:QUERY_TERMS]
-        sight = reader.session and (reader.session.project_id, reader.session.channel)
+        sight = (reader.session.project_id, reader.session.channel) if reader.session else None
         return Query(terms, memory.embedder.embed([text])[0], sight, events, chains)
 
     query = await asyncio.to_thread(read_query)

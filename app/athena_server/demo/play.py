@@ -5,7 +5,6 @@ import secrets
 from datetime import UTC, datetime, timedelta
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from athena.errors import SetupError
@@ -20,7 +19,7 @@ STORE = """mutation ($id: ID!, $events: [EventInput!]!) {
     closeTopic(sessionId: $id) { id }
 }"""
 CHAINS = """subscription ($user: String, $after: String) {
-    chainChanged(userId: $user, after: $after) { kind chain { topic summary heat { score } } }
+    chainChanged(userId: $user, after: $after) { kind chain { topic summary heat { importance } } }
 }"""
 SEARCH = """query ($user: String, $query: String!) {
     searchMemory(input: {userId: $user, query: $query, limit: 2}) { source content timestamp }
@@ -72,9 +71,11 @@ async def _watch(client: Client, console: Console, user: str, cursor: str) -> No
         if change["kind"] in ("CREATED", "MERGED"):
             chain = change["chain"]
             title = f"chain {change['kind'].lower()}: {chain['topic']}"
-            heat = f"  (heat {chain['heat']['score']:.2f})\n"
+            heat = f"  (importance {chain['heat']['importance']:.2f})\n"
             _indented(console, Text.assemble((title, "green"), (heat, "dim"), chain["summary"]))
 
 
 def _indented(console: Console, text: Text) -> None:
-    console.print(Padding(text, (0, 0, 0, 2), expand=False))
+    for line in text.wrap(console, console.width - 2):
+        line.rstrip()
+        console.print(Text("  ") + line)

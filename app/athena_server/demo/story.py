@@ -101,7 +101,7 @@ SCENES = [
 
 QUESTIONS = [
     "Why was the invoice export slow?",
-    "What food should we avoid for my sister?",
+    "Does Ines have any allergies?",
     "ERR_POOL_4012",
     "How much is my rent?",
 ]

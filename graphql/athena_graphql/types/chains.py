@@ -9,7 +9,7 @@ from athena import listings
 from athena.chains import heat
 from athena.storage import tables
 from athena.storage.pages import PageRequest
-from athena_graphql.fields import After, First, about
+from athena_graphql.fields import After, First, about, resolved
 from athena_graphql.scalars import Metadata
 from athena_graphql.types.connections import EventConnection, Paged
 
@@ -40,12 +40,12 @@ class Chain:
     started_at: datetime = about("The time of its first event.")
     ended_at: datetime = about("The time of its last event.")
 
-    @strawberry.field(description="Its heat as of now.", graphql_type=Heat)
+    @resolved("Its heat as of now.", Heat)
     @staticmethod
     def heat(chain: Stored) -> heat.Heat:
         return heat.heat(chain, datetime.now(UTC))
 
-    @strawberry.field(description="Its events, oldest first.", graphql_type=EventConnection)
+    @resolved("Its events, oldest first.", EventConnection)
     @staticmethod
     def events(chain: Stored, first: First = 50, after: After = None) -> Paged:
         return Paged(PageRequest(listings.CHAIN_EVENTS, first, after), chain.id)

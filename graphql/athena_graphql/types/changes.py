@@ -7,7 +7,7 @@ from athena import lookups
 from athena.feed.changes import ChainChangeKind, EventChangeKind
 from athena.feed.following import Change
 from athena.storage import tables
-from athena_graphql.fields import about
+from athena_graphql.fields import about, resolved
 from athena_graphql.request import Info
 from athena_graphql.types.chains import Chain
 from athena_graphql.types.events import Event
@@ -24,9 +24,7 @@ class ChainChange(_Change):
     kind: ChainChangeKind = about("What happened.")
     object_id: strawberry.ID = about("The chain's id.", name="chainId")
 
-    @strawberry.field(
-        description="The chain as it is now; null once deleted.", graphql_type=Chain | None
-    )
+    @resolved("The chain as it is now; null once deleted.", Chain | None)
     @staticmethod
     async def chain(change: Parent[Change], info: Info) -> tables.Chain | None:
         return await info.context.load(lookups.chains, key=change.object_id)
@@ -37,9 +35,7 @@ class EventChange(_Change):
     kind: EventChangeKind = about("What happened.")
     object_id: strawberry.ID = about("The event's id.", name="eventId")
 
-    @strawberry.field(
-        description="The event as it is now; null once deleted.", graphql_type=Event | None
-    )
+    @resolved("The event as it is now; null once deleted.", Event | None)
     @staticmethod
     async def event(change: Parent[Change], info: Info) -> tables.Event | None:
         return await info.context.load(lookups.events, key=change.object_id)

@@ -9,7 +9,7 @@ from athena import listings, lookups
 from athena.events.kinds import EventType, Role, StoreOutcome
 from athena.storage import tables
 from athena.storage.pages import PageRequest
-from athena_graphql.fields import After, First, about
+from athena_graphql.fields import After, First, about, resolved
 from athena_graphql.request import Info
 from athena_graphql.scalars import Metadata
 from athena_graphql.types.connections import ChainRef, EventConnection, Paged, SessionRef
@@ -29,25 +29,25 @@ class Event:
     recorded_at: datetime = about("When Athena stored it.")
     coalesced_count: int = about("How many writes it stands for, from 1.")
 
-    @strawberry.field(description="The session that stored it.", graphql_type=SessionRef)
+    @resolved("The session that stored it.", SessionRef)
     @staticmethod
     async def session(event: Stored, info: Info) -> tables.Session | None:
         return await info.context.load(lookups.sessions, key=event.session_id)
 
-    @strawberry.field(
-        description="What coalescing replaced, newest first.", graphql_type=EventConnection
-    )
+    @resolved("What coalescing replaced, newest first.", EventConnection)
     @staticmethod
     def revisions(event: Stored, first: First = 50, after: After = None) -> Paged:
         return Paged(PageRequest(listings.EVENT_REVISIONS, first, after), event.id)
 
-    @strawberry.field(
-        description="Its chain. Null for notes, small talk, and a topic that is still open.",
-        graphql_type=ChainRef | None,
+    @resolved(
+        "Its chain. Null for notes, small talk, and a topic that is still open.",
+        ChainRef | None,
     )
     @staticmethod
     async def chain(event: Stored, info: Info) -> tables.Chain | None:
-        return event.chain_id and await info.context.load(lookups.chains, key=event.chain_id)
+        return (
+            await info.context.load(lookups.chains, key=event.chain_id) if event.chain_id else None
+        )
 
 
 @strawberry.type(description="The answer to one write.")

@@ -10,7 +10,7 @@ from athena.chains import overview
 from athena.events.kinds import EventType
 from athena.storage import tables
 from athena.storage.pages import Filters, PageRequest
-from athena_graphql.fields import After, First, about
+from athena_graphql.fields import After, First, about, resolved
 from athena_graphql.request import Info
 from athena_graphql.scalars import Metadata
 from athena_graphql.types.chains import HeatMetrics, Topic
@@ -54,24 +54,22 @@ class Session:
     )
     heat: HeatMetrics = about("The heat of the chains that it sees.", resolver=Overview.heat)
 
-    @strawberry.field(description="Whose memory it is.", graphql_type=UserRef)
+    @resolved("Whose memory it is.", UserRef)
     @staticmethod
     async def user(session: Handle, info: Info) -> tables.User | None:
         return await info.context.load(lookups.users, key=session.owner)
 
-    @strawberry.field(description="Until when its writes are paused, if they are.")
+    @resolved("Until when its writes are paused, if they are.")
     @staticmethod
     async def paused_until(session: Handle, info: Info) -> datetime | None:
         return await info.context.load(lookups.paused_until, key=session.id)
 
-    @strawberry.field(description="Its stream, newest first.", graphql_type=EventConnection)
+    @resolved("Its stream, newest first.", EventConnection)
     @staticmethod
     def events(session: Handle, first: First = 50, after: After = None) -> Paged:
         return Paged(PageRequest(listings.SESSION_EVENTS, first, after), session.id)
 
-    @strawberry.field(
-        description="The chains that it sees, newest first.", graphql_type=ChainConnection
-    )
+    @resolved("The chains that it sees, newest first.", ChainConnection)
     @staticmethod
     def chains(session: Handle, first: First = 50, after: After = None) -> Paged:
         return Paged(PageRequest(listings.SESSION_CHAINS, first, after), session.id)
@@ -85,19 +83,19 @@ class User:
     )
     heat: HeatMetrics = about("The heat of their chains.", resolver=Overview.heat)
 
-    @strawberry.field(description="Pending analysis. At 0, all that was written has been read.")
+    @resolved("Pending analysis. At 0, all that was written has been read.")
     @staticmethod
     async def backlog(user: Owner, info: Info) -> int:
         return await info.context.load(lookups.backlogs, key=user.owner)
 
-    @strawberry.field(description="Their sessions, newest first.", graphql_type=SessionConnection)
+    @resolved("Their sessions, newest first.", SessionConnection)
     @staticmethod
     def sessions(user: Owner, first: First = 50, after: After = None) -> Paged:
         return Paged(PageRequest(listings.USER_SESSIONS, first, after), user.owner)
 
-    @strawberry.field(
-        description="Their events, newest first. `projectId` keeps that project's alone.",
-        graphql_type=EventConnection,
+    @resolved(
+        "Their events, newest first. `projectId` keeps that project's alone.",
+        EventConnection,
     )
     @staticmethod
     def events(
@@ -112,7 +110,7 @@ class User:
             filters += (("project_id", (project_id,)),)
         return Paged(PageRequest(listings.USER_EVENTS, first, after, filters), user.owner)
 
-    @strawberry.field(description="Their chains, newest first.", graphql_type=ChainConnection)
+    @resolved("Their chains, newest first.", ChainConnection)
     @staticmethod
     def chains(
         user: Owner,

@@ -60,5 +60,14 @@ class GraphQLView(GraphQL[Request, None]):
             raise ConnectionRejectionError from error
         return await super().on_ws_connect(context)
 
+    def parse_json(self, data: str | bytes) -> Any:
+        """Strawberry checks the other members of a request, but takes these for granted."""
+        body = super().parse_json(data)
+        if not isinstance(body, dict):
+            raise InvalidArgument("The request body must be one JSON object")
+        if not isinstance(body.get("operationName"), str | None):
+            raise InvalidArgument("operationName must be a string")
+        return body
+
     def encode_json(self, data: object) -> str:
         return json.dumps(data, separators=(",", ":"))

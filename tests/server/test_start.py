@@ -11,6 +11,7 @@ import pytest
 from websockets import InvalidStatus
 from websockets.asyncio.client import connect as open_websocket
 
+from athena.errors import SetupError
 from athena.storage.database import Database, connect
 from athena.storage.migrations import migrate
 from athena.work import claim_schedule
@@ -129,6 +130,12 @@ async def test_an_unreachable_service_is_named_without_its_password(
     message = failure(folder / "home", **bare.settings | {setting: url})
     assert "Can't connect" in message and f"ATHENA_{setting.upper()}" in message
     assert "marzipan" not in message
+
+
+async def test_a_database_that_never_answers_is_said_to_time_out(taken_port, monkeypatch):
+    monkeypatch.setattr("athena.storage.database.CONNECT_SECONDS", 0.1)
+    with pytest.raises(SetupError, match=r"ATHENA_DATABASE_URL.*timed out"):
+        await migrate(f"postgresql://athena@127.0.0.1:{taken_port}")
 
 
 async def test_racing_migrations_run_each_script_once(external):

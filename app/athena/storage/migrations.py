@@ -16,7 +16,7 @@ async def migrate(url: str) -> None:
         connection = await connect(url)
     except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
         raise SetupError(
-            f"Can't connect to Postgres (see ATHENA_DATABASE_URL): {error or 'timed out'}"
+            f"Can't connect to Postgres (see ATHENA_DATABASE_URL): {str(error) or 'timed out'}"
         ) from error
     try:
         await connection.execute("SELECT pg_advisory_lock($1)", MIGRATION_LOCK)

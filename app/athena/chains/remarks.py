@@ -204,7 +204,5 @@ def _raw_lines(text: str) -> list[str]:
     for line in text.splitlines():
         strings = [value for value, colon in _STRING_VALUE.findall(line) if not colon]
         lines += strings if strings and len(line) > MAX_SENTENCE_CHARS // 4 else [line.strip()]
-    lines = [
-        line for line in dict.fromkeys(lines) if line.strip() and not line.startswith("```")
-    ]
+    lines = [line for line in dict.fromkeys(lines) if line.strip() and not line.startswith("```")]
     return sorted(lines, key=lambda line: not cues.FAILURE.search(line))[:MAX_RAW_LINES]

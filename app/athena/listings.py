@@ -8,7 +8,7 @@ from athena.storage.pages import Listing, read_name, read_number, read_time, rea
 from athena.storage.tables import Chain, Chains, Event, Events, Session, Sessions, User, Users
 
 _BY_TIME = {"timestamp": read_time, "slot": read_number}
-_BY_END = {"ended_at": read_time, "id": read_uuid}
+_BY_END = {"ended_at": read_time, "seq": read_number}
 
 
 def _owned(parent: Any, row: Any) -> ColumnElement[bool]:

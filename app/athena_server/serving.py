@@ -5,6 +5,7 @@ import gc
 import json
 import shlex
 import socket
+import sys
 
 import uvicorn
 
@@ -79,4 +80,5 @@ def _welcome(settings: Settings, url: str, secret: str | None) -> str:
         lines += ["Authentication is off: every program on this machine can read every memory.", ""]
     query = {"query": "mutation { createSession(input: {}) { id } }"}
     lines += ["Try it:", f"  {shlex.join([*curl, '-d', json.dumps(query)])}", ""]
-    return "\n".join([*lines, "Or watch a story become memory: athena demo. Ctrl-C stops it all."])
+    demo = shlex.join([sys.argv[0], "demo"])
+    return "\n".join([*lines, f"Or watch a story become memory: {demo}", "Ctrl-C stops it all."])

@@ -150,7 +150,8 @@ async def test_a_cursor_older_than_seven_days_is_refused(api, session, db, subsc
     too_old = await now(api)
     await session.say("Eight days ago")
     still_whole = await now(api)
-    await db.execute("UPDATE changes SET created_at = now() - interval '8 days'")
+    age = "UPDATE changes SET created_at = now() - interval '8 days' WHERE position <= $1"
+    await db.execute(age, int(still_whole))
     await session.say("Today")
     await now(api)
     await prune_changes(db)

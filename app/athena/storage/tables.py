@@ -82,6 +82,7 @@ class ChainStatus(StrEnum):
 class Chain(Record):
     owner: int = _big()
     id: UUID = Field(primary_key=True)
+    seq: int = _big()
     project_id: str
     channel: str
     thread_id: str

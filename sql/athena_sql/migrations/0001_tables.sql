@@ -68,7 +68,8 @@ END $$;
 CREATE TABLE chains (
     owner            bigint NOT NULL REFERENCES users ON DELETE CASCADE,
     id               uuid PRIMARY KEY,
-    version          bigint NOT NULL, -- the user's clock when it was last described
+    seq              bigint NOT NULL, -- the user's clock when it formed
+    version          bigint NOT NULL, -- and when it was last described
     project_id       text NOT NULL,
     channel          text NOT NULL,
     thread_id        text NOT NULL,
@@ -88,7 +89,7 @@ CREATE TABLE chains (
     started_at       timestamptz NOT NULL,
     ended_at         timestamptz NOT NULL
 );
-CREATE INDEX chains_newest ON chains (owner, ended_at, id);
+CREATE INDEX chains_newest ON chains (owner, ended_at, seq);
 CREATE INDEX chains_version ON chains (owner, version);
 CREATE INDEX chains_stale ON chains (owner) WHERE stale;
 CREATE INDEX chains_active ON chains (ended_at) WHERE status = 'ACTIVE';

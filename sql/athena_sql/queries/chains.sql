@@ -7,7 +7,7 @@ SELECT * FROM chains WHERE id = ANY ($1)
 -- name: recent
 SELECT * FROM chains
 WHERE owner = $1 AND status = 'ACTIVE' AND project_id IN ('', $2) AND channel IN ('', $3)
-ORDER BY ended_at DESC, id DESC LIMIT $4
+ORDER BY ended_at DESC, seq DESC LIMIT $4
 
 -- name: nearest_before
 SELECT c.id, v.embedding
@@ -20,9 +20,9 @@ ORDER BY v.embedding <#> $8, c.ended_at DESC LIMIT 1
 WITH saved AS (
     INSERT INTO chains AS c (
         owner, id, version, project_id, channel, thread_id, topic, summary, entities, metadata,
-        event_count, quality_score, importance, density, started_at, ended_at
+        event_count, quality_score, importance, density, started_at, ended_at, seq
     )
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $3)
     ON CONFLICT (id) DO UPDATE SET
         version = $3, topic = $7, summary = $8, entities = $9, metadata = $10, event_count = $11,
         quality_score = $12, importance = $13, density = $14, started_at = $15, ended_at = $16,
@@ -66,7 +66,7 @@ SELECT c.topic, c.quality_score, c.ended_at, v.embedding
 FROM chains c JOIN chain_vectors v ON v.chain_id = c.id
 WHERE c.owner = $1
   AND ($2::text IS NULL OR c.project_id IN ('', $2) AND c.channel IN ('', $3))
-ORDER BY c.ended_at DESC, c.id LIMIT $4
+ORDER BY c.ended_at DESC, c.seq DESC LIMIT $4
 
 -- name: heat_metrics
 SELECT * FROM (

@@ -39,6 +39,7 @@ async def health(memory: Memory, others: Mapping[str, Check]) -> Health:
         "postgres": lambda: memory.db.fetch("SELECT 1"),
         "pgvector": lambda: memory.db.fetch(sql("setup.check_vectors")),
         "age": lambda: memory.db.fetch(sql("setup.check_graph")),
+        "embedder": lambda: asyncio.to_thread(memory.embedder.check),
         **others,
     }
     found = await asyncio.gather(*(_run(name, check) for name, check in checks.items()))

@@ -39,13 +39,19 @@ async def open_memory(
 ) -> AsyncIterator[Memory]:
     await migrate(database_url)
     async with Database.open(database_url, settings.pool_size) as db:
-        stored_model = await db.value(sql("indexing.claim_model"), embedder.name)
-        if stored_model != embedder.name:
-            raise SetupError(
-                f"The stored vectors were made by {stored_model}, but the embedding model is now "
-                f"{embedder.name}. Set ATHENA_EMBEDDING_MODEL back."
-            )
+        await _check_model(db, embedder)
         async with Hub.running(db) as feed:
             indexes = IndexCache(db, settings.search_cache_mb << 20)
             rates = RateLimiter(settings.rate_limit)
             yield Memory(settings, db, embedder, feed, indexes, rates, wake)
+
+
+async def _check_model(db: Database, embedder: Embedder) -> None:
+    [(stored, unfinished)] = await db.fetch(sql("indexing.claim_model"), embedder.name)
+    if stored != embedder.name:
+        raise SetupError(
+            f"The stored vectors were made by {stored}, but the embedding model is now "
+            f"{embedder.name}. Run `athena reembed` to change over, or set it back."
+        )
+    if unfinished:
+        raise SetupError(f"The change to {stored} is unfinished. Run `athena reembed` again.")

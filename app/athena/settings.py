@@ -30,6 +30,12 @@ class Settings(BaseSettings):
     default_projects: dict[str, str] = {}
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    embedding_url: str | None = Field(default=None, pattern="^https?://", repr=False)
+    embedding_key: SecretStr | None = None
+    embedding_batch: int = Field(default=32, ge=1)
+    embedding_max_chars: int = Field(default=2000, ge=64)
+    embedding_prefix: str = ""
+    embedding_query_prefix: str = ""
     search_cache_mb: int = Field(default=256, ge=1)
     idle_close_seconds: float = Field(default=1800, gt=0)
     worker_threads: int = Field(default=4, ge=1)
@@ -38,6 +44,12 @@ class Settings(BaseSettings):
     def _jwks_is_complete(self) -> Self:
         if self.jwks_url and not (self.jwt_issuer and self.jwt_audience):
             raise ValueError("ATHENA_JWKS_URL needs ATHENA_JWT_ISSUER and ATHENA_JWT_AUDIENCE")
+        return self
+
+    @model_validator(mode="after")
+    def _endpoint_has_a_model(self) -> Self:
+        if self.embedding_url and "embedding_model" not in self.model_fields_set:
+            raise ValueError("ATHENA_EMBEDDING_URL needs ATHENA_EMBEDDING_MODEL")
         return self
 
 

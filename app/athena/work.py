@@ -1,5 +1,6 @@
 """One job for one user: a bounded bite of whatever Postgres shows as pending."""
 
+import asyncio
 import logging
 from contextlib import suppress
 from datetime import timedelta
@@ -55,8 +56,10 @@ async def _bite(memory: Memory, connection: Connection, owner: int) -> None:
     if row is None:
         return
     user = User.of(row)
+    # A model behind an endpoint is measured on first use, which must not block the loop.
+    await asyncio.to_thread(lambda: (memory.embedder.scale, memory.embedder.dimensions))
     # Being found by meaning comes first, so chains wait while there is more to index.
-    if not await index_bite(memory, connection, user):
+    if not await index_bite(memory.embedder, connection, user):
         await close_bite(memory, connection, user)
         await rewrite_bite(memory, connection, user)
     async with user_locked(connection, user):

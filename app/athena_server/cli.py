@@ -1,5 +1,6 @@
 """The `athena` command. Each subcommand imports what it needs, so that the small ones are quick."""
 
+import asyncio
 import logging
 import os
 import signal
@@ -75,10 +76,19 @@ def token(
 
 
 @athena.command()
+def reembed() -> None:
+    """Change stored vectors to the embedding model of the settings. Stop the server first."""
+    from athena_server.commands.reembed import run
+    from athena_server.services import database
+
+    settings = read_settings()
+    with database(settings) as url:
+        asyncio.run(run(settings, url))
+
+
+@athena.command()
 def demo() -> None:
     """Play a short story through the running server, and search it."""
-    import asyncio
-
     from athena_server.demo.play import play
 
     asyncio.run(play(read_settings()))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from athena.embedding.onnx import OnnxEmbedder
+from athena.embedding.choice import open_embedder
 from athena.memory import Memory, open_memory
 from athena.settings import Settings
 from athena_jobs.queue import Queue
@@ -15,7 +15,7 @@ from athena_server.services import Services
 async def open_runtime(
     settings: Settings, services: Services
 ) -> AsyncIterator[tuple[Memory, Queue]]:
-    embedder = await asyncio.to_thread(OnnxEmbedder, settings.embedding_model, settings.cache)
+    embedder = await asyncio.to_thread(open_embedder, settings)
     async with (
         Queue.open(services.redis_url) as queue,
         open_memory(settings, services.database_url, embedder, queue.wake) as memory,

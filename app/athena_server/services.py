@@ -37,3 +37,16 @@ def running(settings: Settings) -> Services:
             "ATHENA_DATABASE_URL and ATHENA_REDIS_URL."
         )
     return Services(database_url, redis_url)
+
+
+@contextmanager
+def database(settings: Settings) -> Iterator[str]:
+    """The URL of the settings or of the running server, or else of one started for the while."""
+    if url := settings.database_url or embedded.running_database_url(settings.home):
+        yield url
+        return
+    with (
+        embedded.hold_home(settings.home),
+        embedded.postgres(settings.home, settings.cache, settings.age_source) as url,
+    ):
+        yield url

@@ -10,6 +10,7 @@ import sys
 import uvicorn
 
 from athena import limits
+from athena.context.tokens import token_counter
 from athena.errors import SetupError, Unavailable
 from athena.sessions.callers import LOCAL
 from athena.sessions.tokens import Verifier, issue
@@ -42,6 +43,7 @@ async def serve(
             raise SetupError(
                 f"Can't connect to Redis (see ATHENA_REDIS_URL): {error.__cause__}"
             ) from None
+        await asyncio.to_thread(token_counter, settings.cache)
         config = uvicorn.Config(
             build_app(memory, queue, gate),
             log_config=None,

@@ -40,9 +40,10 @@ class Query:
         types: Annotated[
             list[EventType] | None, argument(description="Of the window; all by default.")
         ] = None,
+        max_tokens: Annotated[int, argument(description="The budget of `prompt`.")] = 2000,
         recall: Annotated[bool, argument(description="False heats no chain.")] = True,
     ) -> gathering.Context:
-        request = gathering.ContextRequest(session_id, query, limit, types, recall)
+        request = gathering.ContextRequest(session_id, query, limit, types, max_tokens, recall)
         return await gathering.gather(info.context.memory, info.context.caller, request)
 
     @resolved(

@@ -14,6 +14,7 @@ from athena.chains.merging import centroid, confirms_merge, same_topic
 from athena.chains.segments import MOST_EVENTS
 from athena.chains.small_talk import is_small_talk
 from athena.chains.turn import Turn
+from athena.embedding.embedder import Embedder
 from athena.events.kinds import EventType, Role
 from athena.feed.changes import ChainChangeKind, record_changes
 from athena.language.parser import parsing
@@ -67,7 +68,7 @@ async def close_segment(
 async def rewrite_bite(memory: Memory, connection: Connection, user: User) -> None:
     """Describes again the chains whose events have changed."""
     for chain in await connection.fetch(sql("chains.stale"), user.owner, BITE_CHAINS):
-        turns = await _turns(memory, connection, user, chain["id"])
+        turns = await chain_turns(memory.embedder, connection, user, chain["id"])
         if any(turn.seq > user.indexed_seq for turn in turns):
             continue
         description = await _describe(memory, turns)
@@ -92,15 +93,17 @@ async def _same_topic_before(
         vector,
     )
     if nearest and same_topic(vector, nearest["embedding"], memory.embedder.scale):
-        turns = await _turns(memory, connection, user, nearest["id"])
+        turns = await chain_turns(memory.embedder, connection, user, nearest["id"])
         if confirms_merge(segment, turns, memory.embedder.scale):
             return nearest["id"], turns
     return None, []
 
 
-async def _turns(memory: Memory, connection: Connection, user: User, chain_id: UUID) -> list[Turn]:
+async def chain_turns(
+    embedder: Embedder, connection: Connection, user: User, chain_id: UUID
+) -> list[Turn]:
     rows = await connection.fetch(sql("segments.chain_turns"), user.owner, chain_id, TURN_CHARS)
-    return [turn_of(row, memory.embedder.dimensions) for row in rows]
+    return [turn_of(row, embedder.dimensions) for row in rows]
 
 
 async def _describe(memory: Memory, turns: list[Turn]) -> Description:

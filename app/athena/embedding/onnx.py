@@ -1,46 +1,68 @@
-"""Embeds text on this machine's CPU, with a mean-pooled sentence model in ONNX form."""
+"""Embeds text on this machine's CPU, with a sentence model in ONNX form."""
 
+import json
 import os
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation
+from tokenizers import Tokenizer, Truncation
 
-from athena.embedding.download import fetch_model
-from athena.embedding.scale import Scale
+from athena.embedding.embedder import Embedder, Vectors
+from athena.errors import SetupError
+from athena.hub import fetch_model
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 # The tokenizer reads a whole text before it truncates. Callers cut long texts into passages.
 MAX_CHARS = MAX_TOKENS * 16
 
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_TOKENIZER = "tokenizer.json"
+_CONFIGS = ("tokenizer_config.json", "sentence_bert_config.json", "1_Pooling/config.json")
 
-class OnnxEmbedder:
-    def __init__(self, model: str, cache: Path) -> None:
-        files = fetch_model(model, cache)
-        self.name = model
-        self._tokenizer = _load_tokenizer(files.tokenizer)
-        self._session = _load_session(files.weights)
-        self._input_names = [node.name for node in self._session.get_inputs()]
-        self.dimensions = len(self._embed_one(""))
 
-    @cached_property
-    def scale(self) -> Scale:
-        return Scale.measure(self.embed)
+class OnnxEmbedder(Embedder):
+    """`model` is a name on the hub, or the absolute path of a folder."""
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def __init__(self, model: str, cache: Path, *prefixes: str) -> None:
+        super().__init__(model, *prefixes)
+        folder = Path(model)
+        if not folder.is_absolute():
+            folder = fetch_model("the embedding model", model, cache, lambda f: _needed(model, f))
+        names = [name for name in (*_WEIGHTS, _TOKENIZER) if (folder / name).is_file()]
+        weights = folder / _needed(model, names)[0]
+        try:
+            config = {
+                key: value
+                for name in _CONFIGS
+                if (folder / name).is_file()
+                for key, value in json.loads((folder / name).read_bytes()).items()
+            }
+            tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+            self._session = _load_session(weights)
+        except Exception as error:  # neither library has a base class for its errors
+            raise SetupError(f"Can't load the embedding model {model}: {error}") from error
+        stated = (config.get(key) or MAX_TOKENS for key in ("model_max_length", "max_seq_length"))
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(int(min(MAX_TOKENS, *stated)))
+        self._tokenizer = tokenizer.compile()
+        self._pooled = slice(None)
+        if config.get("pooling_mode_cls_token"):
+            self._pooled = slice(1)
+        elif config.get("pooling_mode_lasttoken"):
+            self._pooled = slice(-1, None)
+        self._inputs = [node.name for node in self._session.get_inputs()]
+        outputs = [node.name for node in self._session.get_outputs()]
+        self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+
+    def _vectors(self, texts: Sequence[str]) -> Vectors:
         # One at a time: an int8 model picks its activation ranges for a whole batch, so a text's
         # vector would depend on its neighbours.
-        vectors = np.empty((len(texts), self.dimensions), dtype=np.float32)
-        for row, text in enumerate(texts):
-            vectors[row] = self._embed_one(text)
-        return vectors
+        return np.array([self._vector(text) for text in texts], np.float32)
 
-    def _embed_one(self, text: str) -> NDArray[np.float32]:
+    def _vector(self, text: str) -> Vectors:
         # With `encode_special_tokens`, "[SEP]" in a message is read as any other text.
         encoding = self._tokenizer.encode(text[:MAX_CHARS], encode_special_tokens=True)
         ids = np.array([encoding.ids], dtype=np.int64)
@@ -48,17 +70,22 @@ class OnnxEmbedder:
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.arange(ids.shape[1], dtype=np.int64)[None],
         }
-        tokens = self._session.run(None, {name: inputs[name] for name in self._input_names})[0]
-        vector: NDArray[np.float32] = tokens[0].mean(axis=0)
-        return vector / np.linalg.norm(vector)
+        [[output]] = self._session.run([self._output], {n: inputs[n] for n in self._inputs})
+        vector: Vectors = output if output.ndim == 1 else output[self._pooled].mean(axis=0)
+        return vector
 
 
-def _load_tokenizer(path: Path) -> CompiledTokenizer:
-    tokenizer = Tokenizer.from_file(str(path))
-    tokenizer.padding = None
-    tokenizer.truncation = Truncation(MAX_TOKENS)
-    return tokenizer.compile()
+def _needed(model: str, files: Collection[str]) -> list[str]:
+    """The files to load, with the weights first."""
+    weights = next((name for name in _WEIGHTS if name in files), None)
+    if weights is None or _TOKENIZER not in files:
+        raise SetupError(
+            f"The embedding model {model} needs {_TOKENIZER} and one of {', '.join(_WEIGHTS)}."
+        )
+    others = (f"{weights}_data", _TOKENIZER, *_CONFIGS)
+    return [weights, *(name for name in others if name in files)]
 
 
 def _load_session(path: Path) -> Any:

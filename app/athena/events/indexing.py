@@ -7,7 +7,6 @@ import asyncpg
 from athena.embedding.embedder import Embedder
 from athena.language.passages import attributed, spans
 from athena.language.terms import term_ids
-from athena.memory import Memory
 from athena.storage.database import Connection
 from athena.storage.locks import user_locked
 from athena.storage.tables import User
@@ -18,12 +17,12 @@ BITE_PASSAGES = 96
 BITE_BYTES = 32_000
 
 
-async def index_bite(memory: Memory, connection: Connection, user: User) -> bool:
+async def index_bite(embedder: Embedder, connection: Connection, user: User) -> bool:
     """True if it had to leave events for another bite."""
     rows = await connection.fetch(sql("indexing.unindexed"), user.owner, BITE_PASSAGES, BITE_BYTES)
     if not rows:
         return False
-    passages, finished = await asyncio.to_thread(_passages, memory.embedder, user.owner, rows)
+    passages, finished = await asyncio.to_thread(_passages, embedder, user.owner, rows)
     async with user_locked(connection, user):
         await connection.executemany(sql("indexing.add_passage"), passages)
         await connection.execute(sql("indexing.advance"), user.owner, finished)

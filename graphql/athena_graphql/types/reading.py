@@ -3,9 +3,11 @@
 from datetime import datetime
 
 import strawberry
+from strawberry import Parent
 
+from athena.context import gathering
 from athena.search.searching import Source
-from athena_graphql.fields import about
+from athena_graphql.fields import about, resolved
 from athena_graphql.types.chains import Chain
 from athena_graphql.types.events import Event
 
@@ -34,3 +36,13 @@ class Context:
     notes: list[Event] = about("The recent notes or, with a query, the relevant ones.")
     chains: list[Chain] = about("The recent active chains or, with a query, the relevant ones.")
     memories: list[SearchResult] = about("Events outside the window that match the query.")
+
+    @resolved("The best of all this, as a block to paste into a prompt. Empty if nothing fits.")
+    @staticmethod
+    async def prompt(context: Parent[gathering.Context]) -> str:
+        return (await context.prompt()).text
+
+    @resolved("The length of `prompt`, by GPT-2's tokenizer. It never exceeds `maxTokens`.")
+    @staticmethod
+    async def tokens(context: Parent[gathering.Context]) -> int:
+        return (await context.prompt()).tokens

@@ -9,10 +9,12 @@ CREATE TABLE users (
     indexed_seq bigint NOT NULL DEFAULT 0,  -- events up to here have their passages
     epoch       bigint NOT NULL DEFAULT 0,  -- rises when rows go, so that search indexes reload
     due_at      timestamptz,                -- when a worker should next look
+    reembedding boolean NOT NULL DEFAULT false, -- `athena reembed` has yet to finish them
     failures    integer NOT NULL DEFAULT 0, -- failed jobs in a row
     created_at  timestamptz NOT NULL DEFAULT now(),
     UNIQUE (tenant_id, user_id)
 );
+CREATE INDEX users_reembedding ON users (owner) WHERE reembedding;
 CREATE INDEX users_due ON users (due_at) WHERE due_at IS NOT NULL;
 
 CREATE TABLE streams (

@@ -25,4 +25,4 @@ WHERE owner = $1
 -- name: claim_model
 INSERT INTO embedding_model (name) VALUES ($1)
 ON CONFLICT (singleton) DO UPDATE SET name = embedding_model.name
-RETURNING name
+RETURNING name, EXISTS (SELECT FROM users WHERE reembedding) AS unfinished

@@ -1,0 +1,47 @@
+"""Makes every stored vector again, with another model.
+
+Each user is marked, and unmarked once whole, so an interrupted run goes on where it stopped.
+No server starts while a mark is left.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+from athena.chains.forming import chain_turns
+from athena.chains.merging import centroid
+from athena.embedding.embedder import Embedder
+from athena.errors import SetupError
+from athena.events.indexing import index_bite
+from athena.storage.database import Connection, Database
+from athena.storage.tables import User
+from athena_sql import sql
+
+
+async def reembed(db: Database, embedder: Embedder, progress: Callable[[int, int], None]) -> None:
+    """`progress` is told how many events are done, of how many."""
+    await asyncio.to_thread(embedder.embed, ["A model that doesn't work must change nothing."])
+    async with db.connection() as connection:
+        if await connection.fetchval(sql("reembed.others_connected")):
+            raise SetupError(
+                "Stop every server and worker on this database first."
+            )
+        await connection.execute(sql("reembed.begin"), embedder.name)
+        total, left = (await connection.fetch(sql("reembed.count")))[0]
+        while row := await connection.fetchrow(sql("reembed.next_user")):
+            user = User.of(row)
+            left -= await connection.fetchval(sql("reembed.left"), user.owner)
+            while True:
+                more = await index_bite(embedder, connection, user)
+                own = await connection.fetchval(sql("reembed.left"), user.owner)
+                progress(total - left - own, total)
+                if not more:
+                    break
+            await _centre_chains(connection, embedder, user)
+            await connection.execute(sql("reembed.finish_user"), user.owner)
+        progress(total, total)
+
+
+async def _centre_chains(connection: Connection, embedder: Embedder, user: User) -> None:
+    for (chain_id,) in await connection.fetch(sql("reembed.chains"), user.owner):
+        turns = await chain_turns(embedder, connection, user, chain_id)
+        await connection.execute(sql("reembed.set_chain"), chain_id, centroid(turns))

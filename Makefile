@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint schema
+.PHONY: install run test lint schema bench
 
 install: .venv/installed
 
@@ -25,3 +25,6 @@ test: lint
 
 schema: install
 	$(BIN)/python -m athena_graphql.schema > schema.graphql
+
+bench: install
+	$(BIN)/python -m bench "$(or $(DATA),$(error Name the data folder: make bench DATA=FOLDER))" $(ARGS)

@@ -1,0 +1,97 @@
+"""A GraphQL client for one user, light enough that timing it times the server."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from http.client import HTTPConnection
+from typing import Any
+from urllib.parse import urlsplit
+
+from athena.limits import BATCH_EVENTS
+from bench.datasets import Message
+
+IDLE_SECONDS = 2  # the server drops a connection that has been idle a little longer
+POLL_SECONDS = 0.05
+PATIENCE_SECONDS = 900
+
+_SEARCH = """query ($input: SearchInput!) {
+    searchMemory(input: $input) { content score similarity event { id } } }"""
+_STORE = """mutation ($id: ID!, $events: [EventInput!]!) {
+    storeEvents(sessionId: $id, events: $events) { events { id } } }"""
+
+
+class BenchError(Exception):
+    """The run can't go on."""
+
+
+class Connection:
+    def __init__(self, url: str) -> None:
+        self._http = HTTPConnection(urlsplit(url).netloc, timeout=PATIENCE_SECONDS)
+        self._used_at = 0.0
+
+    def call(self, token: str, query: str, variables: dict[str, object]) -> Any:
+        """The value of the operation's first field."""
+        if time.monotonic() - self._used_at > IDLE_SECONDS:
+            self._http.close()
+        body = json.dumps({"query": query, "variables": variables}).encode()
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        self._http.request("POST", "/graphql", body, headers)
+        answer = json.load(self._http.getresponse())
+        self._used_at = time.monotonic()
+        if answer.get("errors"):
+            raise BenchError(f"The server refused a request: {answer['errors'][0]['message']}")
+        return next(iter(answer["data"].values()))
+
+    def close(self) -> None:
+        self._http.close()
+
+
+class Client:
+    """A new user, with one session."""
+
+    def __init__(self, connection: Connection, token: str) -> None:
+        self._connection, self.token = connection, token
+        self.session_id: str = self.call("mutation { createSession(input: {}) { id } }")["id"]
+
+    def call(self, query: str, /, **variables: object) -> Any:
+        return self._connection.call(self.token, query, variables)
+
+    def store(self, events: Sequence[dict[str, object]]) -> list[str]:
+        """The events' ids."""
+        return [
+            result["events"][0]["id"]
+            for start in range(0, len(events), BATCH_EVENTS)
+            for result in self.call(
+                _STORE, id=self.session_id, events=events[start : start + BATCH_EVENTS]
+            )
+        ]
+
+    def close_topic(self) -> None:
+        self.call("mutation ($id: ID!) { closeTopic(sessionId: $id) { id } }", id=self.session_id)
+
+    def settle(self) -> None:
+        wait_until("the user's backlog", lambda: not self.call("{ user { backlog } }")["backlog"])
+
+    def search(self, query: str) -> Any:
+        return self.call(_SEARCH, input={"query": query})
+
+    def search_events(self, query: str) -> Any:
+        return self.call(_SEARCH, input={"query": query, "sources": ["EVENT"]})
+
+
+def event_of(message: Message) -> dict[str, object]:
+    return {
+        "type": "MESSAGE",
+        "role": message.role,
+        "content": message.text,
+        "speaker": message.speaker,
+        "timestamp": message.timestamp.isoformat(),
+    }
+
+
+def wait_until(what: str, done: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not done():
+        if time.monotonic() > deadline:
+            raise BenchError(f"Gave up waiting for {what} after {PATIENCE_SECONDS} s")
+        time.sleep(POLL_SECONDS)

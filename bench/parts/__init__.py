@@ -1,0 +1,20 @@
+"""The parts of the benchmark, in the order in which they run.
+
+A part is a module with `measure(run)`, which yields rows and leaves the workers idle.
+"""
+
+from collections.abc import Callable, Iterable
+
+from bench.parts import crowd, growth, ingest, mem0, recall, speed, topics
+from bench.results import Row
+from bench.run import Run
+
+PARTS: dict[str, Callable[[Run], Iterable[Row]]] = {
+    "recall": recall.measure,
+    "mem0": mem0.measure,
+    "topics": topics.measure,
+    "speed": speed.measure,
+    "ingest": ingest.measure,
+    "growth": growth.measure,
+    "crowd": crowd.measure,
+}

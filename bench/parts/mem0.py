@@ -1,0 +1,109 @@
+"""mem0's search time and recall, with no LLM, and with Athena's embedder and Postgres."""
+
+import json
+import os
+import subprocess
+import time
+import venv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from urllib.parse import urlsplit
+
+from athena.cache import announce, cached
+from athena.events.kinds import Role
+from athena.language.parser import fetch_parser
+from athena.language.passages import attributed
+from bench.client import BenchError
+from bench.datasets import Conversation
+from bench.results import TIMES, Row
+from bench.run import PROBE_EVENTS, TOP, Finder, Run, recalls
+from bench.timing import medians_ms, timed
+
+VERSION = "2.2.1"
+# With spaCy, mem0 adds keywords and entities to its search.
+PACKAGES = [f"mem0ai[nlp]=={VERSION}", "spacy>=3.8,<3.9", "psycopg[binary,pool]"]
+SPEED_ROW = f"mem0's search p50 at {PROBE_EVENTS} events over Athena's"
+
+
+def measure(run: Run) -> Iterator[Row]:
+    probe = run.probe
+    with _started(run) as mem0:
+        # First, while its table holds no other user.
+        mem0.add("probe", probe.conversation)
+        ours, theirs = medians_ms(
+            probe.queries,
+            timed(probe.client.search_events),
+            lambda query: float(mem0.search("probe", query)["seconds"]),
+        )
+        beside = {"Athena ms": ours, "mem0 ms": theirs}
+        yield Row(SPEED_ROW, theirs / ours, TIMES, at_least=4, beside=beside)
+        for name, conversations in run.conversations.items():
+            found = [r for c in conversations for r in recalls(c.questions, mem0.add(c.id, c))]
+            yield Row(f"Recall@10, {name}, of mem0", fmean(found))
+
+
+class _Mem0:
+    def __init__(self, run: Run, process: "subprocess.Popen[str]") -> None:
+        self._run, self._process = run, process
+
+    def add(self, user: str, conversation: Conversation) -> Finder:
+        messages = [
+            {
+                "role": "user" if message.role == Role.USER else "assistant",
+                "content": attributed(message.speaker, message.text),
+            }
+            for message in conversation.messages
+        ]
+        added = self._ask(add=messages, user=user)["ids"]
+        ids = {id: message.id for id, message in zip(added, conversation.messages, strict=True)}
+        return lambda query: [ids[id] for id in self.search(user, query)["ids"]]
+
+    def search(self, user: str, query: str) -> Any:
+        return self._ask(search=query, user=user, top=TOP)
+
+    def send(self, **message: object) -> None:
+        print(json.dumps(message), file=self._process.stdin, flush=True)
+
+    def _ask(self, **request: object) -> Any:
+        self.send(**request)
+        for answer in map(json.loads, self._process.stdout or ()):
+            if "embed" not in answer:
+                return answer
+            start = time.perf_counter()
+            vector = self._run.embedder.embed([answer["embed"]])[0].tolist()
+            self.send(vector=vector, seconds=time.perf_counter() - start)
+        raise BenchError("mem0 stopped; its error is above")
+
+
+@contextmanager
+def _started(run: Run) -> Iterator[_Mem0]:
+    python = cached(run.cache, f"mem0-{VERSION}", _install) / "bin" / "python"
+    sql = run.server.sql
+    sql.fetch("CREATE DATABASE mem0")
+    url = urlsplit(sql.url)
+    env = os.environ | {
+        "MEM0_TELEMETRY": "False",
+        "MEM0_DIR": str(run.server.home.with_name("mem0")),
+        "PYTHONPATH": str(fetch_parser(run.cache).parents[1]),  # spaCy's English model
+    }
+    command = [str(python), "-P", str(Path(__file__).parents[1] / "mem0_process.py")]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, text=True) as process:
+        mem0 = _Mem0(run, process)
+        mem0.send(
+            connection_string=f"{url.scheme}://{url.netloc}/mem0?{url.query}",
+            embedding_model_dims=run.embedder.dimensions,
+            hnsw=False,  # under a filter by user, the index would cost mem0 recall
+        )
+        yield mem0
+
+
+def _install(folder: Path) -> None:
+    announce(f"Installing mem0 {VERSION} into {folder} (first run only) ...")
+    venv.create(folder, with_pip=True, symlinks=True)
+    pip = [str(folder / "bin" / "python"), "-m", "pip", "install", "--quiet", "--no-compile"]
+    if subprocess.run([*pip, *PACKAGES]).returncode:
+        raise BenchError("Could not install mem0; pip's error is above")

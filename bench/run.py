@@ -1,0 +1,91 @@
+"""What the parts of one run share: the server, the data, and users who are already stored."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+
+from athena.embedding.embedder import Embedder
+from athena.embedding.onnx import DEFAULT_MODEL, OnnxEmbedder
+from athena.settings import read_settings
+from bench.client import BenchError, Client, event_of
+from bench.datasets import Conversation, Question, load_beam, load_locomo
+from bench.server import Server
+
+TOP = 10
+PROBE_EVENTS = 600
+
+Finder = Callable[[str], Iterable[str]]  # from a query to the ids of its best messages
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A conversation, as one user's memory."""
+
+    conversation: Conversation
+    client: Client
+    message_ids: dict[str, str]  # by event id
+
+    @property
+    def queries(self) -> list[str]:
+        return [question.text for question in self.conversation.questions]
+
+    def found(self, query: str) -> list[str]:
+        ids = [result["event"]["id"] for result in self.client.search_events(query)]
+        return [self.message_ids.get(id, id) for id in ids]
+
+
+class Run:
+    def __init__(self, data: Path, server: Server) -> None:
+        self.data, self.server = data, server
+        self.cache = read_settings().cache
+        self._stored: dict[str, Stored] = {}
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return OnnxEmbedder(DEFAULT_MODEL, self.cache)
+
+    @cached_property
+    def conversations(self) -> dict[str, list[Conversation]]:
+        return {"LoCoMo": load_locomo(self.data), "BEAM": load_beam(self.data)}
+
+    def stored(self, conversations: Sequence[Conversation]) -> list[Stored]:
+        """Each is stored once in a run."""
+        new = [each for each in conversations if each.id not in self._stored]
+        self._stored |= {each.conversation.id: each for each in store(self.server, new)}
+        return [self._stored[each.id] for each in conversations]
+
+    @cached_property
+    def probe(self) -> Stored:
+        """The user whose searches are timed: the start of a conversation, and its questions."""
+        long = [c for c in self.conversations["LoCoMo"] if len(c.messages) >= PROBE_EVENTS]
+        if not long:
+            raise BenchError(f"Timing needs a LoCoMo conversation of {PROBE_EVENTS} turns or more")
+        messages = long[0].messages[:PROBE_EVENTS]
+        ids = {message.id for message in messages}
+        questions = [question for question in long[0].questions if question.evidence <= ids]
+        return store(self.server, [replace(long[0], messages=messages, questions=questions)])[0]
+
+
+def store(server: Server, conversations: Sequence[Conversation]) -> list[Stored]:
+    """Returns once the workers have nothing left to do for them."""
+    stored = []
+    for conversation in conversations:
+        client = server.new_user()
+        ids = client.store([event_of(message) for message in conversation.messages])
+        client.close_topic()
+        message_ids = {id: m.id for id, m in zip(ids, conversation.messages, strict=True)}
+        stored.append(Stored(conversation, client, message_ids))
+    for each in stored:
+        each.client.settle()
+    return stored
+
+
+def recalls(questions: Sequence[Question], find: Finder) -> list[float]:
+    """For each question, the share of its evidence that is found."""
+    return [len(q.evidence.intersection(find(q.text))) / len(q.evidence) for q in questions]
+
+
+def mean_recall(stored: Sequence[Stored], finder: Callable[[Stored], Finder]) -> float:
+    return fmean(r for each in stored for r in recalls(each.conversation.questions, finder(each)))

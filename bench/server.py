@@ -1,0 +1,91 @@
+"""An `athena serve` with default settings, in a temporary home and on a free port."""
+
+import asyncio
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import asyncpg
+
+from athena.sessions.tokens import issue
+from athena.storage.vectors import decode_vector, encode_vector
+from athena_server.address import running_url
+from athena_server.embedded import running_database_url
+from bench.client import BenchError, Client, Connection, wait_until
+
+TENANT = "bench"
+TOKEN_SECONDS = 86_400
+# These say where things are on this machine. Any other setting could change the figures.
+KEPT_SETTINGS = ("ATHENA_CACHE", "ATHENA_AGE_SOURCE")
+
+
+class Sql:
+    """One asyncpg connection for blocking code: for floors, baselines and copying rows."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._loop = asyncio.new_event_loop()
+        self._connection = self._loop.run_until_complete(asyncpg.connect(url))
+        self._loop.run_until_complete(
+            self._connection.set_type_codec(
+                "halfvec", encoder=encode_vector, decoder=decode_vector, format="binary"
+            )
+        )
+
+    def fetch(self, query: str, *arguments: object) -> list[asyncpg.Record]:
+        return self._loop.run_until_complete(self._connection.fetch(query, *arguments))
+
+    def session_of(self, client: Client) -> asyncpg.Record:
+        return self.fetch("SELECT * FROM sessions WHERE id = $1", client.session_id)[0]
+
+    def close(self) -> None:
+        self._loop.run_until_complete(self._connection.close())
+        self._loop.close()
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    url: str
+    home: Path
+    secret: str
+    connection: Connection
+    sql: Sql
+
+    def new_user(self) -> Client:
+        token = issue(self.secret, TOKEN_SECONDS, tenant_id=TENANT, user_id=uuid4().hex)
+        return Client(self.connection, token)
+
+
+@contextmanager
+def serving() -> Iterator[Server]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="athena-bench-")))
+        folder.chmod(0o755)  # under root, Postgres runs as another user
+        home, log, secret = folder / "home", folder / "log", secrets.token_hex(32)
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("ATHENA_") or name in KEPT_SETTINGS
+        }
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "athena_server", "serve", "--port", "0"],
+            env=env | {"ATHENA_HOME": str(home), "ATHENA_JWT_SECRET": secret},
+            stdout=stack.enter_context(log.open("w")),
+            stderr=subprocess.STDOUT,
+        )
+        stack.enter_context(process)
+        stack.callback(process.send_signal, signal.SIGINT)
+        wait_until("the server", lambda: running_url(home) or process.poll() is not None)
+        url, database_url = running_url(home), running_database_url(home)
+        if url is None or database_url is None:
+            raise BenchError(f"The server did not start:\n{log.read_text()}")
+        connection = stack.enter_context(closing(Connection(url)))
+        yield Server(url, home, secret, connection, stack.enter_context(closing(Sql(database_url))))

@@ -56,4 +56,12 @@ class SearchInput:
     )
     limit: int = about("How many results, up to 500.", default=10)
     sources: list[Source] | None = optional("The kinds of result; all by default.")
+    similarity_threshold: float | None = optional(
+        "The lowest cosine, from -1 to 1. It leaves out what isn't embedded yet."
+    )
+    filter: Metadata | None = optional(
+        "Only events with all of this metadata, and chains that hold such an event."
+    )
+    since: datetime | None = optional("Only results with this timestamp or a later one.")
+    until: datetime | None = optional("Only results with this timestamp or an earlier one.")
     recall: bool = about("False only looks, and heats no chain.", default=True)

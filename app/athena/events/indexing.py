@@ -6,7 +6,7 @@ import asyncpg
 
 from athena.embedding.embedder import Embedder
 from athena.language.passages import attributed, spans
-from athena.language.terms import term_ids
+from athena.search.analysis import passage_of
 from athena.storage.database import Connection
 from athena.storage.locks import user_locked
 from athena.storage.tables import User
@@ -43,8 +43,9 @@ def _passages(
     bite, left = wanted[:BITE_PASSAGES], wanted[BITE_PASSAGES:]
     texts = [attributed(row["speaker"], row["content"][start:stop]) for row, _, start, stop in bite]
     vectors = embedder.embed(texts) if texts else ()
-    passages: list[tuple[object, ...]] = [
-        (owner, row["seq"], n, start, stop, term_ids(text).tobytes(), vector)
-        for (row, n, start, stop), text, vector in zip(bite, texts, vectors, strict=True)
-    ]
+    passages: list[tuple[object, ...]] = []
+    for (row, n, start, stop), vector in zip(bite, vectors, strict=True):
+        read = passage_of(row["speaker"], row["content"], (start, stop), row["timestamp"].date())
+        kept = read.terms.tobytes(), read.traits, read.days, read.digest
+        passages.append((owner, row["seq"], n, start, stop, *kept, vector))
     return passages, left[0][0]["seq"] - 1 if left else rows[-1]["seq"]

@@ -3,7 +3,10 @@
 import re
 
 PASSAGE_CHARS = 700
-# Best first. A passage ends at the last such place in its second half.
+# A passage repeats the end of the one before, so a phrase this long is whole in one of them.
+MIN_OVERLAP_CHARS = 60
+MAX_OVERLAP_CHARS = 140
+# Places to cut, best first.
 _BOUNDARIES = [re.compile(p) for p in (r"\n\s*\n", r"[.!?]\s+|[。！？]", r"\n", r"\s")]
 
 
@@ -11,12 +14,12 @@ def spans(text: str) -> list[tuple[int, int]]:
     """Start and end offsets that cover the text. A blank text has none."""
     found = []
     start = 0
-    while start < len(text):
-        end = _end(text, start)
-        if not text[start:end].isspace():
-            found.append((start, end))
-        start = end
-    return found
+    while len(text) - start > PASSAGE_CHARS:
+        end = _cut(text, start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS)
+        found.append((start, end))
+        start = _cut(text, end - MAX_OVERLAP_CHARS, end - MIN_OVERLAP_CHARS)
+    found.append((start, len(text)))
+    return [(start, end) for start, end in found if text[start:end].strip()]
 
 
 def attributed(speaker: str | None, text: str) -> str:
@@ -24,12 +27,9 @@ def attributed(speaker: str | None, text: str) -> str:
     return f"{speaker}: {text}" if speaker else text
 
 
-def _end(text: str, start: int) -> int:
-    limit = start + PASSAGE_CHARS
-    if limit >= len(text):
-        return len(text)
+def _cut(text: str, earliest: int, latest: int) -> int:
+    """The last place of the best kind between two offsets."""
     for boundary in _BOUNDARIES:
-        ends = [m.end() for m in boundary.finditer(text, start + PASSAGE_CHARS // 2, limit)]
-        if ends:
+        if ends := [match.end() for match in boundary.finditer(text, earliest, latest)]:
             return ends[-1]
-    return limit
+    return latest

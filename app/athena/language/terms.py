@@ -1,4 +1,8 @@
-"""The terms that keyword search matches."""
+"""The terms that keyword search matches: stems of words, without case or accents.
+
+An identifier gives its parts and also its whole, so `ERR_CONN_4012` is found by "conn", and beats
+a text that only has the three parts.
+"""
 
 import re
 import threading
@@ -10,24 +14,77 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
+from athena.language.english import BASE_FORMS, STOP_WORDS
+
+Terms = NDArray[np.uint32]
 TERM = np.dtype("<u4")
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(f"([{_UNSPACED}]+)|([^\\W_{_UNSPACED}]+)")
-_ACCENT = re.compile("[\u0300-\u036f]")
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# The vowel signs of Indic scripts are part of a word, though `\w` leaves them out.
+_LETTERS = f"(?:[^\\W_{_UNSPACED}]|[\u0900-\u0963\u0981-\u0dff])+"
+_TOKEN = re.compile(f"([{_UNSPACED}]+)|({_LETTERS}(?:(?:[-./@]|::|_+){_LETTERS})*(?:\\+\\+|#)?)")
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_STROKED = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+    | {"Ø": "O", "Ł": "L", "Đ": "D", "Æ": "AE", "Œ": "OE"}
+)
+_NAME_BREAK = re.compile(r"[-/@]|::|(?<!\d)\.|\.(?!\d)")
+_PART_BREAK = re.compile(r"[_.]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_VERSION_MARK = re.compile(r"\b[vV](?=\d+\.\d)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 
 
 def terms(text: str) -> list[str]:
-    folded = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    if not text.isascii():
+        bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).translate(_STROKED)
+        text = unicodedata.normalize("NFC", bare)
     found: list[str] = []
-    for run, word in _WORD.findall(folded.casefold()):
-        # Scripts without spaces are matched by characters and pairs of them.
-        found += [word] if word else [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
-    stems: list[str] = _stemmer(threading.get_ident()).stemWords(found)
+    for run, word in _TOKEN.findall(_THOUSANDS.sub("", _VERSION_MARK.sub("", text))):
+        if run:
+            # Scripts without spaces are matched by characters and pairs of them.
+            found += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
+        elif word.isalnum() and (word.islower() or word.istitle()):
+            found.append(word.casefold())
+        else:
+            found += _parts_and_wholes(word)
+    stems: list[str] = _stemmer(threading.get_ident()).stemWords(
+        [BASE_FORMS.get(word, word) for word in found]
+    )
     return stems
 
 
-def term_ids(text: str) -> NDArray[np.uint32]:
+def term_ids(text: str) -> Terms:
     return np.array([zlib.crc32(term.encode()) for term in terms(text)], TERM)
+
+
+def is_telling(ids: Terms) -> NDArray[np.bool_]:
+    """False for each stop word."""
+    stops = _stop_ids()
+    telling: NDArray[np.bool_] = stops.take(stops.searchsorted(ids), mode="clip") != ids
+    return telling
+
+
+def pair_ids(ids: Terms) -> Terms:
+    """One id for each two terms in a row."""
+    return ids[:-1] * np.uint32(0x9E3779B1) + ids[1:]
+
+
+def _parts_and_wholes(identifier: str) -> list[str]:
+    parts, wholes = [], []
+    names = _NAME_BREAK.split(identifier)
+    for name in names:
+        pieces = _PART_BREAK.split(name)
+        parts += pieces
+        if len(pieces) > 1:
+            wholes.append(name.replace("_", ""))
+    if len(names) > 1:
+        wholes.append("-".join(names))
+    return [term.casefold() for term in parts + wholes]
+
+
+@cache
+def _stop_ids() -> Terms:
+    return np.unique(term_ids(" ".join(STOP_WORDS)))
 
 
 @cache

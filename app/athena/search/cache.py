@@ -9,13 +9,16 @@ from collections import OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from typing import TypeVar
 
 import asyncpg
 import numpy as np
 
 from athena.language.terms import TERM
-from athena.search.index import ChainEntry, Entry, Index, Passage, passages_of
+from athena.search.analysis import Passage, passages_of
+from athena.search.index import ChainEntry, Entry, Index
+from athena.search.view import DAY_SECONDS, EPOCH_DAY
 from athena.storage.database import Database
 from athena.storage.tables import User
 from athena.storage.vectors import decode_vectors
@@ -106,8 +109,8 @@ def _extend(
     chains: list[asyncpg.Record],
 ) -> None:
     stored = defaultdict(list)
-    for seq, _, start, stop, terms, _ in passages:
-        stored[seq].append(Passage(start, stop, np.frombuffer(terms, TERM)))
+    for seq, _, start, stop, terms, traits, days, digest, _ in passages:
+        stored[seq].append(Passage(start, stop, np.frombuffer(terms, TERM), traits, days, digest))
     index.add(
         [
             Entry(
@@ -119,7 +122,7 @@ def _extend(
                 type,
                 speaker,
                 time,
-                stored[seq] if content is None else passages_of(speaker, content),
+                stored[seq] if content is None else passages_of(speaker, content, _day(time)),
             )
             for seq, slot, stream, project, channel, role, type, speaker, time, content in events
         ]
@@ -132,9 +135,11 @@ def _extend(
         )
     index.add_chains(
         [
-            ChainEntry(
-                id, (project, channel), started, ended, slots, np.frombuffer(terms, TERM), vector
-            )
-            for id, project, channel, started, ended, terms, vector, slots in chains
+            ChainEntry(id, (project, channel), ended, slots, np.frombuffer(terms, TERM), vector)
+            for id, project, channel, ended, terms, vector, slots in chains
         ]
     )
+
+
+def _day(time: float) -> date:
+    return date.fromordinal(int(time // DAY_SECONDS) + EPOCH_DAY)

@@ -4,7 +4,6 @@ It holds numbers only: offsets, hashes of terms, and vectors. Text stays in Post
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
@@ -12,33 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from athena.events.kinds import EventType, Role
-from athena.language.passages import attributed, spans
-from athena.language.terms import term_ids
-from athena.search.postings import Postings, Rows
+from athena.language.terms import Terms, is_telling, pair_ids, term_ids
+from athena.search.analysis import Passage
+from athena.search.columns import Chains, Mentions, Passages
+from athena.search.postings import Flags, Postings, Rows
 from athena.search.vectors import Vectors
+from athena.search.view import View
 
 Place = tuple[str, str]  # a project and a channel
 
-PASSAGE = np.dtype(
-    [
-        ("seq", np.int64),
-        ("slot", np.int64),
-        ("stream", np.int64),
-        ("time", np.float64),
-        ("start", np.int32),
-        ("stop", np.int32),
-        ("place", np.int32),
-        ("speaker", np.int32),
-        ("by_user", np.bool_),
-        ("is_note", np.bool_),
-    ]
-)
-
-
-class Passage(NamedTuple):
-    start: int
-    stop: int
-    terms: NDArray[np.uint32]
+# A rough weight of the Python objects behind a row, and of its share of a view.
+ROW_BYTES = 400
+VIEWS_KEPT = 4
 
 
 class Entry(NamedTuple):
@@ -58,106 +42,139 @@ class Entry(NamedTuple):
 class ChainEntry(NamedTuple):
     id: UUID
     place: Place
-    started: float
     ended: float
     slots: Sequence[int]
-    terms: NDArray[np.uint32]
+    terms: Terms
     vector: NDArray[np.float32]
-
-
-def passages_of(speaker: str | None, content: str) -> list[Passage]:
-    return [
-        Passage(start, stop, term_ids(attributed(speaker, content[start:stop])))
-        for start, stop in spans(content)
-    ]
-
-
-def sees(sight: Place | None, place: Place) -> bool:
-    return sight is None or (place[0] in ("", sight[0]) and place[1] in ("", sight[1]))
-
-
-@dataclass(frozen=True, slots=True)
-class View:
-    """The events that one reader sees, in order of stream, then time."""
-
-    visible: NDArray[np.bool_]  # by passage
-    passages: Rows  # the visible ones, event by event
-    firsts: Rows  # where each event starts among those
-    events: NDArray[np.void]  # the last PASSAGE of each event's current row
 
 
 class Index:
     def __init__(self) -> None:
-        self.passages: NDArray[np.void] = np.zeros(0, PASSAGE)
-        self.postings = Postings()
+        self.passages = Passages()
+        self.terms: list[Terms] = []  # by passage
+        self.mentions = Mentions()
+        self.postings = Postings()  # of terms, and of pairs of them
         self.vectors = Vectors()
         self.speakers: dict[str | None, int] = {None: 0}
-        # A chain that is described again gets a new row, and `chain_rows` forgets the old one.
-        self.chains: list[ChainEntry] = []
-        self.chain_rows: dict[UUID, int] = {}
+        self.speakers_called: dict[int, list[int]] = {}  # by each term of their names
+        # A chain that is described again gets a new row, which its slots then point at.
+        self.chains = Chains()
+        self.chain_entries: list[ChainEntry] = []
         self.chain_postings = Postings()
         self.chain_vectors = Vectors()
+        self._chain_rows: dict[UUID, int] = {}
+        self._chain_of_slot: Rows = np.zeros(1, np.intp)  # its row plus one
         self._places: dict[Place, int] = {}
         self._views: dict[Place | None, View] = {}
+        self._term_bytes = 0
 
     @property
     def nbytes(self) -> int:
         parts = (self.postings, self.vectors, self.chain_postings, self.chain_vectors)
-        return 3 * self.passages.nbytes + 2048 * len(self.chains) + sum(p.nbytes for p in parts)
+        rows = len(self.passages) + 6 * len(self.chains)
+        return ROW_BYTES * rows + self._term_bytes + sum(part.nbytes for part in parts)
 
     def add(self, entries: Sequence[Entry]) -> None:
         """In order of seq."""
-        rows = [
-            (
-                entry.seq,
-                entry.slot,
-                entry.stream,
-                entry.time,
-                passage.start,
-                passage.stop,
-                self._places.setdefault(entry.place, len(self._places)),
-                self.speakers.setdefault(entry.speaker, len(self.speakers)),
-                entry.role == Role.USER,
-                entry.type == EventType.NOTE,
-            )
-            for entry in entries
-            for passage in entry.passages
-        ]
-        if rows:
-            self.passages = np.concatenate([self.passages, np.array(rows, PASSAGE)])
-            self.postings.add([passage.terms for entry in entries for passage in entry.passages])
-            self._views.clear()
+        pairs = [(entry, passage) for entry in entries for passage in entry.passages]
+        if not pairs:
+            return
+        first = len(self.passages)
+        texts = [passage.terms for _, passage in pairs]
+        terms, rows = _flattened(texts, first)
+        telling = is_telling(terms)
+        kept, kept_rows = terms[telling], rows[telling]
+        together = kept_rows[1:] == kept_rows[:-1]
+        self.postings.add(
+            np.concatenate([terms, pair_ids(kept)[together]]),
+            np.concatenate([rows, kept_rows[1:][together]]),
+        )
+        self.terms += texts
+        self._term_bytes += terms.nbytes
+        lengths = np.bincount(kept_rows - first, minlength=len(pairs)).tolist()
+        self.passages.extend([self._row(*pair, n) for pair, n in zip(pairs, lengths, strict=True)])
+        self.mentions.extend(
+            [
+                (row, *passage.days[at : at + 2])
+                for row, (_, passage) in enumerate(pairs, first)
+                for at in range(0, len(passage.days), 2)
+            ]
+        )
+        self._views.clear()
 
     def add_vectors(
         self, seqs: Sequence[int], numbers: Sequence[int], vectors: NDArray[np.float16]
     ) -> None:
         """For passage `numbers[i]` of the entry `seqs[i]`."""
-        self.vectors.put(np.searchsorted(self.passages["seq"], seqs) + np.array(numbers), vectors)
+        self.vectors.put(np.searchsorted(self.passages.seq, seqs) + np.array(numbers), vectors)
 
     def add_chains(self, chains: Sequence[ChainEntry]) -> None:
         if not chains:
             return
-        rows = np.arange(len(self.chains), len(self.chains) + len(chains))
-        self.chains += chains
-        self.chain_rows |= {chain.id: int(row) for chain, row in zip(chains, rows, strict=True)}
-        self.chain_postings.add([chain.terms for chain in chains])
-        self.chain_vectors.put(rows, np.array([chain.vector for chain in chains], np.float16))
+        first = len(self.chains)
+        self.chain_entries += chains
+        self.chains.extend([(chain.ended, self._place(chain.place), True) for chain in chains])
+        self.chain_postings.add(*_flattened([chain.terms for chain in chains], first))
+        vectors = np.array([chain.vector for chain in chains], np.float16)
+        self.chain_vectors.put(np.arange(first, len(self.chains)), vectors)
+        # The last item stays zero, and stands for every later slot.
+        needed = max(max(chain.slots, default=0) for chain in chains) + 2
+        missing = max(needed - len(self._chain_of_slot), 0)
+        self._chain_of_slot = np.pad(self._chain_of_slot, (0, missing))
+        for row, chain in enumerate(chains, first):
+            if chain.id in self._chain_rows:
+                self.chains.current[self._chain_rows[chain.id]] = False
+            self._chain_rows[chain.id] = row
+            self._chain_of_slot[list(chain.slots)] = row + 1
+
+    def chains_of(self, slots: Rows) -> Rows:
+        """The row of each event's chain, or -1."""
+        return self._chain_of_slot.take(slots, mode="clip") - 1
+
+    def seen(self, sight: Place | None) -> Flags:
+        """By the number of a place."""
+        return np.array([_sees(sight, place) for place in self._places], np.bool_)
 
     def view(self, sight: Place | None) -> View:
         if sight not in self._views:
-            seen = np.array([sees(sight, place) for place in self._places], np.bool_)
-            self._views[sight] = self._lay_out(seen[self.passages["place"]])
+            if len(self._views) == VIEWS_KEPT:
+                del self._views[next(iter(self._views))]
+            self._views[sight] = View(self.passages, self.seen(sight)[self.passages.place])
         return self._views[sight]
 
-    def _lay_out(self, visible: NDArray[np.bool_]) -> View:
-        rows = np.flatnonzero(visible)
-        rows = rows[np.argsort(self.passages["slot"][rows], kind="stable")]
-        _, firsts, counts = np.unique(
-            self.passages["slot"][rows], return_index=True, return_counts=True
+    def _row(self, entry: Entry, passage: Passage, length: int) -> tuple[float, ...]:
+        return (
+            entry.seq,
+            entry.slot,
+            entry.stream,
+            entry.time,
+            passage.start,
+            passage.stop,
+            self._place(entry.place),
+            self._speaker(entry.speaker),
+            entry.role == Role.AGENT and entry.type != EventType.NOTE,
+            entry.type == EventType.NOTE,
+            length,
+            passage.traits,
+            passage.digest,
         )
-        events = self.passages[rows[firsts + counts - 1]]
-        order = np.lexsort((events["time"], events["stream"]))
-        counts = counts[order]
-        starts = np.cumsum(counts) - counts
-        grouped = rows[np.repeat(firsts[order] - starts, counts) + np.arange(len(rows))]
-        return View(visible, grouped, starts, events[order])
+
+    def _place(self, place: Place) -> int:
+        return self._places.setdefault(place, len(self._places))
+
+    def _speaker(self, name: str | None) -> int:
+        if name not in self.speakers:
+            self.speakers[name] = len(self.speakers)
+            terms = term_ids(name or "")
+            for term in set(terms[is_telling(terms)].tolist()):
+                self.speakers_called.setdefault(term, []).append(self.speakers[name])
+        return self.speakers[name]
+
+
+def _sees(sight: Place | None, place: Place) -> bool:
+    return sight is None or (place[0] in ("", sight[0]) and place[1] in ("", sight[1]))
+
+
+def _flattened(texts: Sequence[Terms], first: int) -> tuple[Terms, Rows]:
+    rows = np.arange(first, first + len(texts)).repeat([len(terms) for terms in texts])
+    return np.concatenate(texts), rows

@@ -3,21 +3,23 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from math import inf
+
+import numpy as np
 
 from athena import limits, lookups
 from athena.chains.recall import recall
 from athena.errors import InvalidArgument
-from athena.language.terms import term_ids
 from athena.memory import Memory
-from athena.search.ranking import Hit, Query, Signal, rank
+from athena.search.analysis import question_of
+from athena.search.hits import Bounds, Hit, Query, Signal
+from athena.search.ranking import rank
 from athena.sessions.access import Reader, open_session, open_user
 from athena.sessions.callers import Caller
 from athena.storage.tables import Chain, Event
 from athena_sql import sql
-
-QUERY_TERMS = 256
 
 
 class Source(StrEnum):
@@ -32,6 +34,10 @@ class Search:
     user_id: str | None = None
     limit: int = 10
     sources: Sequence[Source] | None = None
+    similarity_threshold: float | None = None
+    filter: object = None
+    since: datetime | None = None
+    until: datetime | None = None
     recall: bool = True
 
 
@@ -52,20 +58,32 @@ async def search_memory(memory: Memory, caller: Caller, search: Search) -> list[
     reader = await _reader(memory, caller, search)
     sources = Source if search.sources is None else search.sources
     events, chains = limit * (Source.EVENT in sources), limit * (Source.CHAIN in sources)
-    hits = await find(memory, reader, search.query, events, chains)
+    bounds = await _bounds(memory, reader, search)
+    hits = await find(memory, reader, search.query, events, chains, bounds, one_list=True)
     recalling = search.recall and reader.session is not None and not caller.read_only
     return await results_of(memory, reader, hits[:limit], recalling)
 
 
-async def find(memory: Memory, reader: Reader, text: str, events: int, chains: int) -> list[Hit]:
+async def find(
+    memory: Memory,
+    reader: Reader,
+    text: str,
+    events: int,
+    chains: int,
+    bounds: Bounds | None = None,
+    one_list: bool = False,
+) -> list[Hit]:
+    """Up to so many events and so many chains, best first."""
     text = limits.text("query", text)
     if not text.strip():
         raise InvalidArgument("query is empty")
 
     def read_query() -> Query:
-        terms = list(dict.fromkeys(term_ids(text).tolist()))[:QUERY_TERMS]
+        question = question_of(text, datetime.now(UTC).date())
+        vector = memory.embedder.embed_query(text)
+        scale = None if vector is None else memory.embedder.scale
         sight = (reader.session.project_id, reader.session.channel) if reader.session else None
-        return Query(terms, memory.embedder.embed([text])[0], sight, events, chains)
+        return Query(question, vector, scale, sight, events, chains, bounds or Bounds(), one_list)
 
     query = await asyncio.to_thread(read_query)
     return await memory.indexes.read(reader.user, lambda index: rank(index, query))
@@ -104,3 +122,17 @@ async def _reader(memory: Memory, caller: Caller, search: Search) -> Reader:
     if search.user_id is not None and caller.user_named("userId", search.user_id) != user.user_id:
         raise InvalidArgument("userId is not the user of sessionId")
     return Reader(user, session)
+
+
+async def _bounds(memory: Memory, reader: Reader, search: Search) -> Bounds:
+    since = limits.moment("since", search.since).timestamp() if search.since else -inf
+    until = limits.moment("until", search.until).timestamp() if search.until else inf
+    if since > until:
+        raise InvalidArgument("since is later than until")
+    cosine = search.similarity_threshold
+    if cosine is not None and not -1 <= cosine <= 1:
+        raise InvalidArgument("similarityThreshold must be a cosine, between -1 and 1")
+    if not (wanted := limits.metadata("filter", search.filter)):
+        return Bounds(since, until, cosine)
+    slots = await memory.db.value(sql("search.slots_with_metadata"), reader.user.owner, wanted)
+    return Bounds(since, until, cosine, np.array(slots, np.intp))

@@ -167,6 +167,9 @@ CREATE TABLE passages (
     start     integer NOT NULL, -- offsets into the event's content
     stop      integer NOT NULL,
     terms     bytea NOT NULL,   -- a 32-bit hash for each word
+    traits    smallint NOT NULL,  -- bits: it asks, it tells a time, and so on
+    days      integer[] NOT NULL, -- the first and last day of each period that it mentions
+    digest    integer NOT NULL,   -- a hash of its text, to tell repeats
     embedding halfvec STORAGE MAIN NOT NULL,
     PRIMARY KEY (owner, seq, n),
     FOREIGN KEY (owner, seq) REFERENCES events ON DELETE CASCADE

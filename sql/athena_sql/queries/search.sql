@@ -5,13 +5,12 @@ SELECT seq, slot, stream_id, project_id, channel, role, type, speaker,
 FROM events WHERE owner = $1 AND seq > $2 ORDER BY seq
 
 -- name: new_passages
-SELECT seq, n, start, stop, terms, halfvec_send(embedding) AS embedding
+SELECT seq, n, start, stop, terms, traits, days, digest, halfvec_send(embedding) AS embedding
 FROM passages WHERE owner = $1 AND seq > $2 AND seq <= $3 ORDER BY seq, n
 
 -- name: new_chains
-SELECT c.id, c.project_id, c.channel, date_part('epoch', c.started_at) AS started,
-       date_part('epoch', c.ended_at) AS ended, v.terms, v.embedding,
-       ARRAY(SELECT slot FROM events WHERE chain_id = c.id) AS slots
+SELECT c.id, c.project_id, c.channel, date_part('epoch', c.ended_at) AS ended,
+       v.terms, v.embedding, ARRAY(SELECT slot FROM events WHERE chain_id = c.id) AS slots
 FROM chains c JOIN chain_vectors v ON v.chain_id = c.id
 WHERE c.owner = $1 AND c.version > $2 ORDER BY c.version
 

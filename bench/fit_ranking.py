@@ -3,7 +3,8 @@
     python -m bench.fit_ranking DATA
 
 It builds the server's own index in memory, with no database, and writes app/athena/search/
-weights.json. The loss is a softmax over all of a conversation's turns, for each question.
+weights.json. The loss is a softmax over all of a conversation's turns, for each question. "Alone"
+means the model's own cosine or BM25, with the query prepared as the server prepares it.
 """
 
 import json
@@ -28,6 +29,7 @@ from athena.search.hits import Query
 from athena.search.index import Entry, Index
 from athena.search.model import Model, agent_share
 from athena.search.ranking import rank
+from athena.search.voice import in_own_voice, speakers_seen
 from bench.datasets import Conversation, load_beam, load_locomo
 
 WEIGHTS = Path(__file__).parent.parent / "app/athena/search/weights.json"
@@ -36,7 +38,9 @@ RESULTS = 10
 SHARES = {"LoCoMo": 0.6, "BEAM": 0.4}
 DECAY = 2.5e-4
 # Holds a feature's two weights together, unless the data pull them apart.
-TIE = 6e-3
+TIE = 3e-3
+# A question counts by this power of its number of answers: many scattered ones teach less.
+SCATTER = -0.4
 # What ordinary memories need and these sets don't teach: the match may lie deep in a long text,
 # every word of an identifier counts, and "how much" asks for a price.
 FLOORS = {
@@ -68,7 +72,8 @@ def cases_of(name: str, fold: int, conversation: Conversation, embedder: Embedde
     cases = []
     for asked in conversation.questions:
         question = question_of(asked.text, datetime.now(UTC).date())
-        query = Query(question, embedder.embed_query(asked.text), embedder.scale, None, RESULTS, 0)
+        vector = embedder.embed_query(in_own_voice(asked.text, speakers_seen(index, None)))
+        query = Query(question, vector, embedder.scale, None, RESULTS, 0)
         evidence = weigh_up(index, view, question, query.vector, query.scale)
         cases.append(Case(name, fold, index, query, evidence, np.isin(ids, list(asked.evidence))))
     return cases
@@ -84,8 +89,10 @@ def fit(cases: Sequence[Case]) -> Model:
     sizes = np.array([len(table) for table in tables])
     starts = sizes.cumsum() - sizes
     rows = np.concatenate(tables)
-    sets = [case.set for case in cases]
-    worth = np.array([SHARES[name] / sets.count(name) for name in sets])
+    worth = np.array([case.answers.sum() ** SCATTER for case in cases])
+    for name, share in SHARES.items():
+        its = np.array([case.set == name for case in cases])
+        worth[its] *= share / worth[its].sum()
     shares = np.array([agent_share(case.index.view(None)) for case in cases]).repeat(sizes)
     blend = np.stack([1 - shares, shares]).astype(np.float32)
     wanted = np.concatenate([case.answers / case.answers.sum() for case in cases])

@@ -180,3 +180,23 @@ async def test_signals_add_up_and_results_descend(api, session):
     for result in results:
         assert sum(s["value"] for s in result["signals"]) == pytest.approx(result["score"])
         assert {"meaning", "words"} <= {s["name"] for s in result["signals"]}
+
+
+async def test_a_full_name_in_the_query_finds_what_its_owner_said_of_themselves(api, session):
+    await session.store(
+        said("Hi, Ana Silva! How is Ana today?", speaker="Bo"),
+        said("Fine. I sold the hatchback.", speaker="Ana Silva"),
+        said("Wow, Ana!", speaker="Bo"),
+    )
+    await api.settle()
+    assert "hatchback" in await first(api, "What happened to Ana Silva's car?")
+
+
+async def test_a_question_with_only_a_date_finds_that_day(api, session):
+    await session.store(
+        said("We talked about the ferry yesterday.", timestamp=ago(30)),
+        said("The hedge needs trimming.", timestamp=ago(1)),
+        *CHATTER,
+    )
+    await api.settle()
+    assert await first(api, "What did we talk about yesterday?") == "The hedge needs trimming."

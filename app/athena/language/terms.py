@@ -43,7 +43,7 @@ def terms(text: str) -> list[str]:
         if run:
             # Scripts without spaces are matched by characters and pairs of them.
             found += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
-        elif word.isalnum() and (word.islower() or word.istitle()):
+        elif word.isalnum() and (word.islower() or word.istitle() or word.isdigit()):
             found.append(word.casefold())
         else:
             found += _parts_and_wholes(word)

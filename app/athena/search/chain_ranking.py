@@ -1,6 +1,7 @@
 """Ranks chains on the events' own scale: half by their best event, half by their description."""
 
 from math import isnan
+from uuid import UUID
 
 import numpy as np
 
@@ -31,8 +32,11 @@ def chain_hits(
     scores: Floats,
     passing: Flags,
     shown: list[int],
-) -> list[Hit]:
-    """`scores` and `passing` are by event, and `shown` are the events among the results."""
+) -> tuple[list[Hit], dict[int, UUID]]:
+    """The best chains; and, by event, those left out for repeating one of the events `shown`.
+
+    `scores` and `passing` are by event.
+    """
     chains, bounds, count = index.chains, query.bounds, len(index.chains)
     chain_of = index.chains_of(view.slot)
     members = np.flatnonzero(passing & (chain_of >= 0))
@@ -59,19 +63,21 @@ def chain_hits(
     relevant[chain_of[members[evidence.relevant[members]]]] = True
 
     hits: list[Hit] = []
+    left_out: dict[int, UUID] = {}
     shown_chains = chain_of[shown].tolist() if query.one_list else []
     for batch in best_first(described + signals["best_event"], allowed, 2 * query.chains):
         for row in batch.tolist():
             its_events = (shown[n] for n, chain in enumerate(shown_chains) if chain == row)
-            if any(_repeats(index, view, row, event) for event in its_events):
+            id = index.chain_entries[row].id
+            if repeated := [event for event in its_events if _repeats(index, view, row, event)]:
+                left_out[repeated[0]] = id
                 continue
             explained = [Signal(name, float(values[row])) for name, values in signals.items()]
             cosine = None if isnan(cosines[row]) else float(cosines[row])
-            id = index.chain_entries[row].id
             hits.append(Hit(explained, cosine, bool(relevant[row]), chain_id=id))
             if len(hits) == query.chains:
-                return hits
-    return hits
+                return hits, left_out
+    return hits, left_out
 
 
 def _total(weights: Weights, signal: str, evidence: Evidence) -> float:

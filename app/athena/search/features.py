@@ -34,7 +34,7 @@ FAINT_WORDING = 0.1
 # With this many events, circumstances count half. Among few, a match needs no help.
 HALF_TRUST_EVENTS = 40
 # With fewer telling words, as in "Noted.", an event takes only part of its neighbours' credit.
-SUBSTANTIAL_TERMS = 6
+SUBSTANTIAL_TERMS = 4
 LONG_TERMS = 600
 LONG_QUESTION_TERMS = 12
 # The right date or kind of answer, in an event on another subject, keeps this share of its worth.
@@ -81,6 +81,8 @@ def weigh_up(
     direct = (wording > FAINT_WORDING) | (meaning.similarity > RELATED)
     on_topic = np.maximum(2 * wording, (meaning.similarity - 0.1) / RELATED)
     on_topic = np.maximum(on_topic, view.shifted(on_topic, -1) / 2).clip(OFF_TOPIC_SHARE, 1)
+    if not words.has_subject:
+        on_topic[:] = 1
     if question.periods:
         during, after, mentioned = match_dates(index, view, question.periods)
         dated = np.maximum(np.maximum(during, after), mentioned)

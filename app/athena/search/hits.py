@@ -47,6 +47,7 @@ class Hit:
     slot: int = 0
     span: tuple[int, int] = (0, 0)
     chain_id: UUID | None = None
+    stands_for: UUID | None = None  # a chain left out for only repeating this event
 
     @property
     def score(self) -> float:

@@ -16,7 +16,7 @@ from athena.search.postings import Flags, Floats, Rows
 from athena.search.view import View
 
 BM25_SATURATION = 0.9
-BM25_LENGTH_WEIGHT = 0.5
+BM25_LENGTH_WEIGHT = 0.75
 # A speaker's name and a date have signals of their own, so as words they count for less.
 SIDE_TERM_WEIGHT = 0.15
 TRACKED_TERMS = 12
@@ -34,6 +34,7 @@ MAX_PERIODS = 8
 
 @dataclass(frozen=True, slots=True)
 class Words:
+    has_subject: bool  # False for a question like "What did Ana say yesterday?"
     by_passage: Floats
     score: Floats  # BM25, as a share of what a perfect match would get
     best: float  # the highest score, unless all are poor
@@ -84,6 +85,7 @@ def match_words(index: Index, view: View, question: Question) -> Words:
     pairs_by_passage = pairs.astype(np.float32)
     score = view.gather(np.maximum, by_passage)
     return Words(
+        not is_side.all(),
         by_passage,
         score,
         max(float(score.max()), POOR_SCORE),

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from math import isnan
 
 import numpy as np
@@ -48,7 +49,13 @@ def rank(index: Index, query: Query, model: Model | None = None) -> list[Hit]:
         for event, signals in zip(events, _signals(evidence, weights, events), strict=True)
     ]
     if query.chains and len(index.chains):
-        hits += chain_hits(index, view, query, evidence, weights, scores, passing, events)
+        chains, left_out = chain_hits(
+            index, view, query, evidence, weights, scores, passing, events
+        )
+        for event, chain in left_out.items():
+            place = events.index(event)
+            hits[place] = replace(hits[place], stands_for=chain)
+        hits += chains
     return sorted(hits, key=lambda hit: -hit.score)
 
 

@@ -16,6 +16,7 @@ from athena.memory import Memory
 from athena.search.analysis import question_of
 from athena.search.hits import Bounds, Hit, Query, Signal
 from athena.search.ranking import rank
+from athena.search.voice import in_own_voice, speakers_seen
 from athena.sessions.access import Reader, open_session, open_user
 from athena.sessions.callers import Caller
 from athena.storage.tables import Chain, Event
@@ -77,12 +78,13 @@ async def find(
     text = limits.text("query", text)
     if not text.strip():
         raise InvalidArgument("query is empty")
+    sight = (reader.session.project_id, reader.session.channel) if reader.session else None
+    speakers = await memory.indexes.read(reader.user, lambda index: speakers_seen(index, sight))
 
     def read_query() -> Query:
         question = question_of(text, datetime.now(UTC).date())
-        vector = memory.embedder.embed_query(text)
+        vector = memory.embedder.embed_query(in_own_voice(text, speakers))
         scale = None if vector is None else memory.embedder.scale
-        sight = (reader.session.project_id, reader.session.channel) if reader.session else None
         return Query(question, vector, scale, sight, events, chains, bounds or Bounds(), one_list)
 
     query = await asyncio.to_thread(read_query)
@@ -98,7 +100,10 @@ async def results_of(
     rows = await memory.db.fetch(sql("search.found_events"), owner, seqs) if seqs else []
     events = {row["hit_seq"]: row for row in rows}
     chains = {}
-    if ids := [hit.chain_id for hit in hits if hit.chain_id]:
+    ids = [hit.chain_id for hit in hits if hit.chain_id]
+    if recalling:
+        ids += [hit.stands_for for hit in hits if hit.stands_for]
+    if ids:
         found = await (recall(memory, owner, ids) if recalling else lookups.chains(memory.db, ids))
         chains = {chain.id: chain for chain in found if chain}
     results = []

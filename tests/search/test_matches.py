@@ -200,3 +200,18 @@ async def test_a_question_with_only_a_date_finds_that_day(api, session):
     )
     await api.settle()
     assert await first(api, "What did we talk about yesterday?") == "The hedge needs trimming."
+
+
+async def test_a_note_or_a_tools_output_comes_first_in_a_large_memory_too(api, session):
+    talk = [
+        event
+        for n in range(60)
+        for event in (f"I checked the deploy of build {n} today.", replied(f"Is build {n} fine?"))
+    ]
+    output = {"type": "OBSERVATION", "role": "AGENT", "content": "deploy failed: ERR_CONN_4012"}
+    note = {"type": "NOTE", "content": "Deploys are frozen over Easter."}
+    await session.store(*talk[:60], output, replied("Noted."), *talk[60:], note)
+    await api.settle()
+    assert await first(api, "ERR_CONN_4012") == output["content"]
+    assert await first(api, "Which deploy failed?") == output["content"]
+    assert await first(api, "When are deploys frozen?") == note["content"]

@@ -36,7 +36,7 @@ HALF_TRUST_EVENTS = 40
 # With fewer telling words, as in "Noted.", an event takes only part of its neighbours' credit.
 SUBSTANTIAL_TERMS = 4
 LONG_TERMS = 600
-LONG_QUESTION_TERMS = 12
+POOR_PAIRS = 0.05
 # The right date or kind of answer, in an event on another subject, keeps this share of its worth.
 OFF_TOPIC_SHARE = 0.25
 _ANSWERS = {
@@ -74,9 +74,9 @@ def weigh_up(
         ),
         "words.best_passage": wording,
         "words.opening": words.by_passage[view.first] / words.best,
-        "words.long_question": wording * min(len(question.terms) / LONG_QUESTION_TERMS, 1),
         "words.covered": words.shares.take(words.found),
         "words.pairs": words.pairs,
+        "words.pairs_of_best": words.pairs / (float(words.pairs.max()) + POOR_PAIRS),
     }
     direct = (wording > FAINT_WORDING) | (meaning.similarity > RELATED)
     on_topic = np.maximum(2 * wording, (meaning.similarity - 0.1) / RELATED)
@@ -129,8 +129,6 @@ def _surroundings(view: View, words: Words, wording: Floats, closeness: Floats) 
         "novelty.new_words": found & ~earlier,
     }
     features |= {name: words.shares.take(bits) for name, bits in covered.items()}
-    both = closeness / 2 + 2 * wording
-    features["novelty.best_so_far"] = np.square(both / (np.maximum.accumulate(both) + 0.5))
     return features
 
 
@@ -138,7 +136,7 @@ def _kind(view: View, question: Question) -> Features:
     features: Features = {
         "style.substance": np.log1p(np.minimum(view.length, 40)),
         "style.opens_sitting": view.opens,
-        "style.second_in_sitting": view.shifted(view.opens, -1),
+        "style.lasting": view.has(Trait.LASTING) & ~view.by_agent,
         "style.answers": view.follows_question,
         "style.states": ~view.has(Trait.ENDS_ASKING),
         "style.personal": view.has(Trait.OF_SELF) | view.is_note,

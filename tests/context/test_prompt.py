@@ -61,3 +61,11 @@ async def test_a_small_budget_keeps_the_latest_turns_and_shortens_long_ones(sess
     assert await session.context("prompt tokens", "maxTokens: 5") == {"prompt": "", "tokens": 0}
     with pytest.raises(Refused, match="maxTokens"):
         await session.context("prompt", "maxTokens: -1")
+
+
+async def test_what_has_nothing_to_do_with_the_query_is_left_out(api, session):
+    await (await api.session(threadId="a")).say("I am allergic to peanuts.")
+    await (await api.session(threadId="b")).say("The database upgrade is on Friday.")
+    await api.settle()
+    context = await session.context("memories { content }", query="When is the upgrade?")
+    assert context["memories"] == [{"content": "The database upgrade is on Friday."}]

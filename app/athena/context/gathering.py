@@ -75,6 +75,7 @@ async def gather(memory: Memory, caller: Caller, request: ContextRequest) -> Con
         )
     reader = Reader(user, session)
     hits = await find(memory, reader, request.query, limit + NOTES + MEMORIES, CHAINS)
+    hits = [hit for hit in hits if hit.relevant]
     found = await results_of(memory, reader, hits, request.recall and not caller.read_only)
     shown = {event.id for event in window}
     events = [(result, result.event) for result in found if result.event]

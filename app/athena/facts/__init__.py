@@ -1,0 +1,1 @@
+"""Long-term memory: what events claim, and which of it holds."""

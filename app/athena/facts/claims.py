@@ -1,0 +1,78 @@
+"""A claim is what one event says about one fact. Facts follow from claims."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class EntityKind(StrEnum):
+    IDENTITY = "IDENTITY"
+    CONCEPT = "CONCEPT"
+    TOOL = "TOOL"
+    PROJECT = "PROJECT"
+    PLACE = "PLACE"
+
+
+class Relation(StrEnum):
+    USES = "USES"
+    WORKS_ON = "WORKS_ON"
+    BUILT_FOR_CLIENT = "BUILT_FOR_CLIENT"
+    STRUGGLES_WITH = "STRUGGLES_WITH"
+    EXHIBITS = "EXHIBITS"
+    EXPRESSED_INTEREST = "EXPRESSED_INTEREST"
+    LIVES_IN = "LIVES_IN"
+    WORKS_AT = "WORKS_AT"
+    LIKES = "LIKES"
+    DISLIKES = "DISLIKES"
+    HAS = "HAS"
+    KNOWS = "KNOWS"
+    IS_A = "IS_A"
+    RELATES_TO = "RELATES_TO"
+
+
+class Stance(StrEnum):
+    AFFIRMS = "AFFIRMS"  # it holds, in place of any other value of a one-valued relation
+    ADDS = "ADDS"  # it holds beside the others: "also", or a later item of a list
+    DENIES = "DENIES"  # it doesn't hold; this is no evidence that it ever did
+    RECALLS = "RECALLS"  # it held, and no longer does: "used to"
+
+
+class Origin(StrEnum):
+    ASSERTED = "ASSERTED"
+    STATED = "STATED"
+    PROMOTED = "PROMOTED"
+    LLM = "LLM"
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    name: str  # as written, without an article; empty for the user
+    kind: EntityKind = EntityKind.CONCEPT
+
+
+USER = Mention("", EntityKind.IDENTITY)
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    subject: Mention
+    relation: Relation
+    object: Mention
+    stance: Stance = Stance.AFFIRMS
+    confidence: float = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """A claim, and the row of `events` that it comes from."""
+
+    seq: int
+    claim: Claim
+
+
+def author_of(role: str, speaker: str | None) -> Mention | None:
+    """Who "I" is. What an agent says of itself asserts nothing."""
+    if role == "AGENT":
+        return None
+    if speaker:
+        return Mention(speaker, EntityKind.IDENTITY)
+    return USER if role == "USER" else None

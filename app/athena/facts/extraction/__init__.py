@@ -1,0 +1,1 @@
+"""Reads claims out of English text with a dependency parser."""

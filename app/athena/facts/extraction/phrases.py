@@ -1,0 +1,217 @@
+"""Turns the noun phrases of a parsed sentence into names."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from athena.facts.claims import EntityKind
+from athena.facts.extraction import lexicon
+from athena.facts.extraction.lexicon import words
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc, Token
+
+MAX_NAME_CHARS = 100
+MAX_NAME_WORDS = 6
+
+_MODIFIERS = words("compound amod nmod")
+_PORTIONS = words("lot kind sort type couple bunch ton pair variety plenty all number")
+_POINTING = words("this that these those your his her their its such any which what another each")
+_NAMING = words("name call title")
+# Without an object, these say nothing of what is done.
+_LIGHT_VERBS = words("""
+    be have get do go make take give put keep see hear know think say tell try use find feel let
+    help spend look come start stay show share add bring work talk play watch listen meet check
+""")
+_CODED = re.compile(r"[a-z][A-Z]|\w\.js\b|\+\+|\w#|\bv?\d+\.\d")
+_VERSION = re.compile(r"v?\d+(?:\.[\dx]+)*")
+
+
+class Sentence:
+    """A parse. Named entities cost as much again, so they are found only if a rule asks."""
+
+    def __init__(self, doc: "Doc", parser: "Language") -> None:
+        self.doc = doc
+        self._parser = parser
+        self._has_entities = False
+
+    def label(self, token: "Token") -> str:
+        if not self._has_entities:
+            self._parser.get_pipe("ner")(self.doc)
+            self._has_entities = True
+        return token.ent_type_
+
+    def is_place(self, token: "Token") -> bool:
+        return self.label(token) in ("GPE", "LOC") and token.lower_ not in lexicon.TOOLS
+
+
+def lemma(token: "Token") -> str:
+    return token.lemma_.lower()
+
+
+def children(token: "Token", *deps: str) -> list["Token"]:
+    return [child for child in token.children if child.dep_ in deps]
+
+
+def has_child(token: "Token", *texts: str) -> bool:
+    return any(child.lower_ in texts for child in token.children)
+
+
+def after(token: "Token", *prepositions: str) -> list["Token"]:
+    """The objects of these prepositions of the token."""
+    return [
+        thing
+        for child in token.rights
+        if child.lower_ in prepositions
+        for thing in children(child, "pobj", "pcomp")
+    ]
+
+
+def is_proper(token: "Token") -> bool:
+    if token.pos_ == "PRON" or token.lower_ in lexicon.TIMES:
+        return False
+    return token.pos_ == "PROPN" or (token.i > 0 and token.text[0].isupper())
+
+
+def is_tool(token: "Token") -> bool:
+    return token.lower_ in lexicon.TOOLS or bool(_CODED.search(token.text))
+
+
+def listed(first: "Token") -> Iterator["Token"]:
+    """The items of the list that starts here. "Lots of cats" stands for "cats"."""
+    if lemma(first) in _PORTIONS and (inner := after(first, "of")):
+        yield from listed(inner[0])
+    else:
+        yield first
+    for item in first.rights:
+        is_next = item.dep_ == "conj" or (item.dep_ == "appos" and _goes_on(item))
+        if not is_next or children(item, "nsubj", "nsubjpass", "aux"):
+            continue
+        if any(token.lower_ in ("not", "but") for token in first.doc[first.i : item.i]):
+            continue
+        if item.pos_ != "VERB" or item.tag_ in (first.tag_, "VBG") or is_proper(item):
+            yield from listed(item)
+
+
+def _goes_on(item: "Token") -> bool:
+    return bool(children(item, "conj")) or (is_tool(item) and is_tool(item.head))
+
+
+def given_name(noun: "Token") -> "Token | None":
+    """The name in "my sister Ana" or "a dog called Rex"."""
+    for child in noun.rights:
+        if child.dep_ == "appos" and is_proper(child) and not children(child, "det", "poss"):
+            return child
+        if lemma(child) in _NAMING and (names := children(child, "oprd", "dobj")):
+            return names[0]
+    following = noun.doc[noun.i + 1 : noun.i + 2]
+    if following and noun.text.islower() and following[0].is_title and is_proper(following[0]):
+        return following[0].head if following[0].dep_ == "compound" else following[0]
+    return None
+
+
+def name_of(head: "Token") -> str | None:
+    """A short name for the phrase, or None if it points at something or names nothing."""
+    if head.pos_ in ("VERB", "AUX") and not is_proper(head) and head.dep_ not in ("dobj", "pobj"):
+        return _activity(head)
+    if head.pos_ in ("PRON", "DET", "NUM", "ADV", "ADP", "SCONJ", "PUNCT", "AUX", "PART"):
+        return head.text if is_tool(head) and not head.like_num else None
+    proper = is_proper(head)
+    if not proper and has_child(head, *_POINTING):
+        return None
+    start, end = _start(head), _end(head)
+    if head.lower_ in lexicon.TIMES or lemma(head) in lexicon.TIMES or head.is_stop:
+        return head.text if head.is_title and is_tool(head) else None
+    if lemma(head) in lexicon.VAGUE_NOUNS or head.lower_ in lexicon.VAGUE_NOUNS:
+        if not any(each.pos_ in ("NOUN", "PROPN") for each in head.doc[start : head.i]):
+            return None
+    return _checked(head.doc[start:end].text)
+
+
+def _start(head: "Token") -> int:
+    doc, start = head.doc, head.i
+    while start:
+        token = doc[start - 1]
+        is_joined = not token.whitespace_ and (token.text in "-/" or doc[start].text in "-/")
+        if not is_joined:
+            if token.dep_ not in _MODIFIERS or not head.is_ancestor(token):
+                break
+            if token.lower_ in lexicon.PASSING_ADJECTIVES and not _is_in_name(token):
+                break
+            if head.is_title and token.text.islower() and lemma(token) in lexicon.PEOPLE:
+                break
+        start -= 1
+    return start
+
+
+def _is_in_name(adjective: "Token") -> bool:
+    """As "new" is in "new york"."""
+    return is_proper(adjective) or (
+        adjective.lower_ == "new"
+        and adjective.nbor().pos_ == "PROPN"
+        and adjective.nbor().text.islower()
+    )
+
+
+def _end(head: "Token") -> int:
+    doc, end = head.doc, head.i + 1
+    while end < len(doc) and not doc[end - 1].whitespace_:
+        if doc[end].text in ("#", "+"):
+            end += 1
+        elif doc[end].text == "-" and end + 1 < len(doc) and not doc[end].whitespace_:
+            end += 2
+        else:
+            break
+    if end < len(doc) and is_proper(head):
+        following = doc[end]
+        if _VERSION.fullmatch(following.text) and (following.head == head or "." in following.text):
+            return end + 1
+        if following.lower_ == "'s" and following.head == head and head.dep_ != "poss":
+            return end + 1
+        if (owner := after(head, "of")) and is_proper(owner[0]):
+            return owner[0].i + 1
+    return end
+
+
+def _activity(verb: "Token") -> str | None:
+    """As in "hiking", "to cook" or "playing chess"."""
+    if verb.tag_ not in ("VBG", "VB") or children(verb, "nsubj", "ccomp", "neg"):
+        return None
+    start = "to " if has_child(verb, "to") and verb.tag_ == "VB" else ""
+    doing = start + " ".join(each.text for each in (verb, *children(verb, "prt")))
+    if things := children(verb, "dobj") or [
+        each for each in children(verb, "xcomp", "advcl") if each.lower_ in lexicon.PASTIMES
+    ]:
+        return _with(doing, things[0])
+    if lemma(verb) not in _LIGHT_VERBS:
+        return _checked(doing)
+    for preposition in children(verb, "prep")[:1]:
+        for thing in children(preposition, "pobj"):
+            return _with(f"{doing} {preposition.text}", thing)
+    return None
+
+
+def _with(doing: str, thing: "Token") -> str | None:
+    name = name_of(next(listed(thing)))
+    if not name or children(thing, "acl", "relcl"):
+        return None
+    articles = [each.lower_ for each in children(thing, "det") if each.lower_ in ("a", "an", "the")]
+    return _checked(" ".join([doing, *articles, name]))
+
+
+def _checked(name: str) -> str | None:
+    name = name.strip(" -/")
+    fits = len(name) <= MAX_NAME_CHARS and len(name.split()) <= MAX_NAME_WORDS
+    return name if fits and any(map(str.isalpha, name)) and "://" not in name else None
+
+
+def kind_of(sentence: Sentence, head: "Token", name: str) -> EntityKind:
+    """For a name whose relation doesn't settle its kind."""
+    if is_tool(head) or _CODED.search(name):
+        return EntityKind.TOOL
+    if not is_proper(head):
+        return EntityKind.CONCEPT
+    if sentence.is_place(head):
+        return EntityKind.PLACE
+    return EntityKind.IDENTITY if sentence.label(head) == "PERSON" else EntityKind.CONCEPT

@@ -1,0 +1,136 @@
+"""Reads the claims that texts state."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from athena.facts.claims import Claim, Mention, Relation, Stance
+from athena.facts.extraction.clauses import Clause, clause_of
+from athena.facts.extraction.copulas import ATTITUDE_WORDS, attitude
+from athena.facts.extraction.phrases import MAX_NAME_CHARS, Sentence, lemma, listed
+from athena.facts.extraction.possessives import possessed
+from athena.facts.extraction.referents import Referents, noun_phrases
+from athena.facts.extraction.rules import IMPLIED, Saying
+from athena.facts.extraction.statements import statements
+from athena.facts.extraction.verbs import RULES
+from athena.facts.names import entity_key
+from athena.language.parser import parsing
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+STRETCH_CHARS = 4_000  # parsed in about 0.2 s, after which others get a turn at the parser
+
+_SUBJECTLESS = re.compile(
+    r"(?:(?:also|now|still|currently|recently|really|strongly|no longer|never) )?"
+    r"(?:(?:prefer|like|love|enjoy|hate|dislike|live|work|use|own|know|struggle|drive|tend"
+    r"|maintain)s|has|is|does|doesn't|can't|moved|joined|left|quit|switched|stopped|started|used to"
+    r"|(?P<adjective>allergic|interested|based|working|learning|building|using|living))\b",
+    re.IGNORECASE,
+)
+_DROPPED_I = re.compile(
+    r"(?:(?:just|recently|finally) (?:moved|joined|bought|adopted|switched|started|got|quit)"
+    r"|moved to|switched (?:to|from)|live in|work (?:at|for))\b",
+    re.IGNORECASE,
+)
+_USER = re.compile(r"^user\b", re.IGNORECASE)
+_NAME = re.compile(r"(?<=\w )[A-Z][a-z]")
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    content: str
+    author: Mention | None  # who "I" is
+    is_note: bool
+
+
+def read_claims(texts: Sequence[Text], cache: Path) -> list[list[Claim]]:
+    """Each text's claims, in the order said. Blocking.
+
+    Texts never share a batch, whose size could change the parser's rounding, and so a parse.
+    """
+    return [_settled(list(_read(text, cache))) for text in texts]
+
+
+def _read(text: Text, cache: Path) -> Iterator[Claim]:
+    referents = Referents(text.author, text.is_note)
+    for stretch in _stretches(text):
+        claims: list[Claim] = []
+        with parsing(cache) as parser:
+            docs = iter(parser.pipe([each for each, wanted in stretch if wanted], disable=["ner"]))
+            for statement, wanted in stretch:
+                if wanted:
+                    claims += _claims(Sentence(next(docs), parser), referents)
+                    continue
+                referents.things = []
+                if _NAME.search(statement):
+                    referents.people[None] = ""
+        yield from claims
+
+
+def _stretches(text: Text) -> Iterator[list[tuple[str, bool]]]:
+    stretch: list[tuple[str, bool]] = []
+    chars = 0
+    for statement, wanted in statements(text.content):
+        stretch.append((_with_subject(statement, text), wanted))
+        chars += len(statement) * wanted
+        if chars >= STRETCH_CHARS:
+            yield stretch
+            stretch, chars = [], 0
+    if chars:
+        yield stretch
+
+
+def _with_subject(statement: str, text: Text) -> str:
+    """Notes and chat leave out the subject, without which the parser takes a verb for a noun."""
+    rest = statement[:1].lower() + statement[1:]
+    if text.is_note and (start := _SUBJECTLESS.match(statement)):
+        return f"The user is {rest}" if start["adjective"] else f"The user {rest}"
+    if text.is_note:
+        return _USER.sub("The user", statement)
+    return f"I {rest}" if _DROPPED_I.match(statement) else statement
+
+
+def _claims(sentence: Sentence, referents: Referents) -> Iterator[Claim]:
+    for token in sentence.doc:
+        yield from possessed(sentence, token, referents)
+        rule = RULES.get(lemma(token))
+        is_attitude = token.tag_ == "VBN" and token.lower_ in ATTITUDE_WORDS
+        if (rule or is_attitude) and token.dep_ not in ("aux", "auxpass"):
+            for say in _sayings(sentence, token, referents):
+                yield from rule(say) if rule else attitude(say, token)
+        referents.meet(sentence, token)
+    referents.things = noun_phrases(sentence.doc)
+
+
+def _sayings(sentence: Sentence, verb: "Token", referents: Referents) -> Iterator[Saying]:
+    clause: Clause | None = clause_of(verb)
+    if clause and clause.subject:
+        for token in listed(clause.subject):
+            if subject := referents.who(sentence, token):
+                yield Saying(sentence, clause, subject, referents)
+
+
+def _settled(claims: list[Claim]) -> list[Claim]:
+    """Without repeats, and without a guess at where someone lives if they also said it."""
+    housed = {
+        c.subject for c in claims if c.relation == Relation.LIVES_IN and c.confidence > IMPLIED
+    }
+    kept: dict[tuple[str, Relation, str], Claim] = {}
+    for claim in claims:
+        subject, thing = entity_key(claim.subject.name), entity_key(claim.object.name)
+        is_guess = claim.relation == Relation.LIVES_IN and claim.confidence <= IMPLIED
+        is_long = len(claim.object.name) > MAX_NAME_CHARS
+        if subject == thing or is_long or (is_guess and claim.subject in housed):
+            continue
+        key = subject, claim.relation, thing
+        earlier = kept.get(key)
+        if earlier and {earlier.stance, claim.stance} <= {Stance.AFFIRMS, Stance.ADDS}:
+            if claim.relation not in (Relation.LIVES_IN, Relation.WORKS_AT):
+                kept[key] = replace(earlier, confidence=max(earlier.confidence, claim.confidence))
+                continue
+        kept.pop(key, None)
+        kept[key] = claim
+    return list(kept.values())

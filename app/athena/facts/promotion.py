@@ -1,0 +1,158 @@
+"""What a chain shows without stating it: what its authors come back to, and what goes together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from athena.chains.entities import is_speaker, speaker_words
+from athena.chains.turn import Turn
+from athena.chains.vocabulary import CALENDAR_WORDS, WORD, key
+from athena.facts.claims import Cited, Claim, EntityKind, Mention, Relation, Stance, author_of
+from athena.facts.extraction.lexicon import PEOPLE, VAGUE_NOUNS
+from athena.facts.extraction.phrases import MAX_NAME_CHARS, Sentence, kind_of
+from athena.facts.extraction.statements import own_sentences
+from athena.facts.names import entity_key
+from athena.language.parser import parsing
+
+INTEREST_MESSAGES = 3
+TOGETHER_MESSAGES = 2
+MAX_INTERESTS = 2
+MAX_PAIRS = 3
+INTEREST_CONFIDENCE = 0.6
+TOGETHER_CONFIDENCE = 0.5
+READ_CHARS = 4_000  # of each message; what follows is mostly pasted, not said
+PARSED_CHARS = 300
+
+_AVERSION = re.compile(
+    r"\b(?:hat(?:e[sd]?|ing)|dislike[sd]?|detest|loathe|despise|allergic|awful|terrible|sucks"
+    r"|(?:sick|tired|afraid|scared) of|fed up|(?:not|n['’]?t|never|no longer|cannot)(?: \w+)?"
+    r" (?:like|love|enjoy|stand|care|want|interested|into|fan))\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Said:
+    seq: int
+    author: Mention
+    sentence: str
+
+
+def promoted_claims(
+    turns: Sequence[Turn], entities: Sequence[str], topic: str, cache: Path
+) -> list[Cited]:
+    """`entities` and `topic` are the chain's. Blocking."""
+    said = [
+        _Said(turn.seq, author, sentence)
+        for turn in turns
+        if turn.is_user_message and (author := author_of(turn.role, turn.speaker))
+        for sentence in own_sentences(turn.text[:READ_CHARS])
+    ]
+    speakers = speaker_words(turns)
+    named = _recurring(entities, said, speakers)
+    subjects = _recurring(_phrases(topic), said, speakers)
+    return [*_interests(named, subjects, cache), *_pairs(named, cache)]
+
+
+def _phrases(topic: str) -> list[str]:
+    """The topic's phrases, then the last word of each."""
+    phrases = [phrase.strip() for phrase in re.split(r",| and ", topic) if phrase.strip()]
+    return phrases + [word for phrase in phrases for word in WORD.findall(phrase)]
+
+
+def _recurring(
+    names: Sequence[str], said: Sequence[_Said], speakers: frozenset[str]
+) -> dict[str, list[_Said]]:
+    """The sentences that hold each name, for the names that are in more than one message."""
+    found = {}
+    for name in names:
+        word = name.lower()
+        if not any(map(key, name.split())) or word in CALENDAR_WORDS or len(name) > MAX_NAME_CHARS:
+            continue
+        if any(is_speaker(part, speakers) for part in name.split()):
+            continue
+        pattern = _pattern(name)
+        holding = [s for s in said if word in s.sentence.lower() and pattern.search(s.sentence)]
+        if _messages(holding) >= TOGETHER_MESSAGES:
+            found[name] = holding
+    return found
+
+
+def _interests(
+    named: dict[str, list[_Said]], subjects: dict[str, list[_Said]], cache: Path
+) -> list[Cited]:
+    cited: list[Cited] = []
+    chosen: dict[Mention, list[set[str]]] = defaultdict(list)
+    for name, holding in (named | subjects).items():
+        words = set(map(entity_key, name.split()))
+        for author in dict.fromkeys(each.author for each in holding):
+            own = [each for each in holding if each.author == author]
+            if _messages(own) < INTEREST_MESSAGES or len(chosen[author]) == MAX_INTERESTS:
+                continue
+            if any(words & other for other in chosen[author]):
+                continue
+            if any(_AVERSION.search(each.sentence) for each in own):
+                continue
+            thing = _mention(name, own, cache)
+            if thing and thing.kind != EntityKind.IDENTITY:
+                chosen[author].append(words)
+                claim = Claim(
+                    author, Relation.EXPRESSED_INTEREST, thing, Stance.ADDS, INTEREST_CONFIDENCE
+                )
+                cited += _citing(claim, own)
+    return cited
+
+
+def _pairs(named: dict[str, list[_Said]], cache: Path) -> Iterator[Cited]:
+    pairs = []
+    for first, second in combinations(sorted(named, key=entity_key), 2):
+        if entity_key(first) == entity_key(second) or first in second or second in first:
+            continue
+        seqs = {each.seq for each in named[second]}
+        both = [each for each in named[first] if each.seq in seqs]
+        in_one_sentence = not set(both).isdisjoint(named[second])
+        if in_one_sentence and _messages(both) >= TOGETHER_MESSAGES:
+            pairs.append((first, second, both))
+    for first, second, both in sorted(pairs, key=lambda pair: -_messages(pair[2]))[:MAX_PAIRS]:
+        one, other = (_mention(name, named[name], cache) for name in (first, second))
+        if one and other:
+            claim = Claim(one, Relation.RELATES_TO, other, Stance.ADDS, TOGETHER_CONFIDENCE)
+            yield from _citing(claim, both)
+
+
+def _mention(name: str, holding: Sequence[_Said], cache: Path) -> Mention | None:
+    """The name as its author wrote it, unless it is no noun there, or a vague one."""
+    pattern = _pattern(name)
+    text, match = min(
+        ((s.sentence, m) for s in holding if (m := pattern.search(s.sentence))),
+        key=lambda each: (each[1].start() == 0, len(each[0])),
+    )
+    start = max(match.start() - PARSED_CHARS // 2, 0)
+    with parsing(cache) as parser:
+        sentence = Sentence(parser(text[start : start + PARSED_CHARS], disable=["ner"]), parser)
+        span = sentence.doc.char_span(
+            match.start() - start, match.end() - start, alignment_mode="expand"
+        )
+        if not span:
+            return None
+        head = span.root
+        if head.pos_ not in ("NOUN", "PROPN") and match[0].islower():
+            return None
+        if head.lemma_.lower() in PEOPLE or (len(span) == 1 and head.lemma_.lower() in VAGUE_NOUNS):
+            return None
+        return Mention(match[0], kind_of(sentence, head, match[0]))
+
+
+def _pattern(name: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w+#]|[.-]\w)", re.IGNORECASE)
+
+
+def _messages(said: Sequence[_Said]) -> int:
+    return len({each.seq for each in said})
+
+
+def _citing(claim: Claim, said: Sequence[_Said]) -> list[Cited]:
+    return [Cited(seq, claim) for seq in dict.fromkeys(each.seq for each in said)]

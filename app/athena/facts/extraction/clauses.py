@@ -107,6 +107,8 @@ def is_asserted(verb: "Token") -> bool:
         case "advcl":
             is_purpose = "so" in marks and ("that" in marks or bool(children(verb, "aux")))
             is_plain = not marks and not any(each.tag_ == "WRB" for each in verb.children)
+            if has_child(verb, "when") and verb.tag_ == "VBD":
+                return head.tag_ == "VBD" and is_asserted(head)
             has_subject = bool(children(verb, "nsubj", "nsubjpass"))
             return has_subject and (is_plain or bool(marks & _REASONS)) and not is_purpose
         case "ccomp" if verb.i < head.i:  # two sentences with a comma between them
@@ -119,7 +121,9 @@ def is_asserted(verb: "Token") -> bool:
             is_run_on = not marks and head.pos_ in ("VERB", "AUX") and not _is_negated(head)
             return is_run_on and lemma(head) not in _REPORTING and is_asserted(head)
         case "relcl":
-            return is_asserted(_verb_above(verb))
+            return not is_supposed(verb) and (
+                has_child(verb, "where") or is_asserted(_verb_above(verb))
+            )
     return False
 
 

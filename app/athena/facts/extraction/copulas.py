@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from athena.facts.claims import Claim, Mention, Relation, Stance
+from athena.facts.claims import Claim, EntityKind, Mention, Relation, Stance
 from athena.facts.extraction import lexicon
 from athena.facts.extraction.clauses import Time
 from athena.facts.extraction.phrases import after, children, has_child, is_proper, lemma, listed
@@ -16,7 +16,7 @@ _ATTITUDES = {
     "interested in": Relation.EXPRESSED_INTEREST,
     "curious about": Relation.EXPRESSED_INTEREST,
     "fascinated by": Relation.EXPRESSED_INTEREST,
-    "keen on": Relation.EXPRESSED_INTEREST,
+    "keen on": Relation.LIKES,
     "passionate about": Relation.LIKES,
     "fond of": Relation.LIKES,
     "fan of": Relation.LIKES,
@@ -35,6 +35,12 @@ _ATTITUDES = {
     "married to": Relation.KNOWS,
     "engaged to": Relation.KNOWS,
 }
+_PASSING = lexicon.words(
+    "originally for until till on visiting vacation holiday trip now currently"
+)
+_STAFF = ("employee", "associate")
+_STUDENTS = ("student", "beginner", "graduate", "freshman", "undergraduate", "veteran", "vet")
+_WORKED_FOR = lexicon.VAGUE_NOUNS | lexicon.words("money free cash pay peace justice speed scale")
 ATTITUDE_WORDS = frozenset(phrase.split()[0] for phrase in _ATTITUDES)
 
 
@@ -46,8 +52,31 @@ def is_role(noun: "Token") -> bool:
 def is_employer(noun: "Token") -> bool:
     if lemma(noun) in lexicon.WORKPLACES or lemma(noun) in lexicon.SERVICES or is_proper(noun):
         return True
-    is_named = noun.pos_ == "NOUN" and not children(noun, "det", "poss", "nummod")
-    return is_named and noun.head.lower_ == "at" and lemma(noun) not in lexicon.ABSTRACT_NOUNS
+    # A name in lower case has no article.
+    is_bare = noun.pos_ == "NOUN" and not children(noun, "det", "poss", "nummod", "amod")
+    is_common = lemma(noun) in _WORKED_FOR or lemma(noun) in lexicon.PEOPLE
+    return is_bare and not is_common and (noun.head.lower_ == "at" or noun.tag_ == "NN")
+
+
+def residence(
+    say: Saying, place: "Token", stance: Stance | None, confidence: float = SAID
+) -> Iterator[Claim]:
+    """In "Vienna, Austria", the second holds beside the first."""
+    regions = [each for each in children(place, "appos") if say.sentence.is_place(each)]
+    places = [place] if stance == Stance.DENIES else [place, *regions[:1]]
+    yield from say.claims(Relation.LIVES_IN, places, stance, confidence=confidence)
+
+
+def workplace_in(say: Saying, title: "Token", stance: Stance | None) -> Iterator[Claim]:
+    """A bank teller works at a bank, and an Acme employee at Acme."""
+    for firm in children(title, "compound", "nmod", "amod")[-1:]:
+        is_firm = lemma(firm) in lexicon.WORKPLACES | lexicon.SERVICES or lemma(title) in _STAFF
+        if is_firm and firm.pos_ != "ADJ" and lemma(title) not in _STUDENTS and stance:
+            name = firm.doc[firm.left_edge.i : firm.i + 1].text
+            own = Stance.ADDS if stance == Stance.AFFIRMS else stance
+            yield Claim(
+                say.subject, Relation.WORKS_AT, Mention(name, EntityKind.IDENTITY), own, IMPLIED
+            )
 
 
 def being(say: Saying) -> Iterator[Claim]:
@@ -61,15 +90,27 @@ def being(say: Saying) -> Iterator[Claim]:
     if say.clause.time == Time.PRESENT:
         services = [each for each in after(verb, "in") if lemma(each) in lexicon.SERVICES]
         yield from say.claims(Relation.WORKS_AT, services, say.state)
-        if not say.clause.is_negated and not has_child(verb, "originally"):
-            # Where someone is from is often where they live, but never replaces what they said.
-            yield from say.claims(
-                Relation.LIVES_IN,
-                after(verb, "from")[:1],
-                Stance.ADDS,
-                only=say.sentence.is_place,
-                confidence=IMPLIED,
-            )
+        is_passing = any(
+            each.lower_ in _PASSING or lemma(each) in lexicon.TIMES for each in verb.subtree
+        )
+        if not say.clause.is_negated and not is_passing:
+            yield from likely_home(say, after(verb, "from", "in"))
+
+
+def likely_home(say: Saying, places: list["Token"]) -> Iterator[Claim]:
+    """Where someone is, or is from, is often where they live. It never replaces what they said."""
+    if places and is_proper(places[0]) and say.sentence.is_place(places[0]):
+        yield from residence(say, places[0], Stance.ADDS, IMPLIED)
+
+
+def scorned(say: Saying, thing: "Token") -> Iterator[Claim]:
+    """ "Olives are gross" tells of its author, who is the subject of `say`."""
+    verdicts = [
+        each for each in children(say.verb, "acomp", "attr") if each.lower_ in lexicon.SCORN
+    ]
+    if verdicts and say.habit == say.holds and not children(thing, "det", "poss"):
+        if thing.pos_ == "NOUN" and not children(verdicts[0], "prep", "xcomp"):
+            yield from say.claims(Relation.DISLIKES, [thing], say.holds, confidence=IMPLIED)
 
 
 def roles(say: Saying, nouns: list["Token"], stance: Stance | None) -> Iterator[Claim]:
@@ -80,9 +121,14 @@ def roles(say: Saying, nouns: list["Token"], stance: Stance | None) -> Iterator[
         if has_child(noun, "aspiring", "future"):
             continue
         yield from say.claims(Relation.IS_A, [noun], own, only=noun.__eq__)
-        if own != Stance.DENIES and lemma(noun) not in ("student", "beginner", "graduate"):
+        if own != Stance.DENIES and lemma(noun) not in _STUDENTS:
             firms = after(noun, "at", "for", "with") + after(say.verb, "at")
+            firms += [
+                t for t in after(noun, "in") if lemma(t) in lexicon.WORKPLACES | lexicon.SERVICES
+            ]
             yield from say.claims(Relation.WORKS_AT, firms[:1], own, only=is_employer)
+            yield from () if firms else workplace_in(say, noun, own)
+            yield from likely_home(say, after(noun, "in", "from")) if own == say.holds else ()
         for based in (each for each in noun.rights if each.lower_ in ("based", "living")):
             yield from say.claims(Relation.LIVES_IN, after(based, "in"), own, only=is_proper)
 

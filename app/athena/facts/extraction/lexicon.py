@@ -44,7 +44,7 @@ BELONGINGS = (
     pool garage greenhouse laptop computer pc macbook iphone ipad tablet camera drone console xbox
     playstation printer telescope treadmill guitar piano violin cello drum flute ukulele saxophone
     trumpet business company startup shop store restaurant bakery cafe studio salon blog podcast
-    collection tattoo aquarium
+    tattoo aquarium
 """)
 )
 CONDITIONS = words("""
@@ -77,7 +77,7 @@ OCCUPATIONS = words("""
     plumber poet priest producer professor programmer ranger realtor recruiter reporter researcher
     retiree sailor salesman secretary singer soldier student supervisor surgeon teacher teller
     trainer translator tutor undergraduate vet veteran volunteer waiter waitress worker writer
-    filmmaker screenwriter runner swimmer gamer vegan introvert extrovert widow widower immigrant
+    employee associate stylist filmmaker screenwriter runner swimmer gamer vegan introvert extrovert widow widower immigrant
     mother mom mum father dad parent grandmother grandfather teenager woman man native
 """)
 TRAITS = words("""
@@ -87,12 +87,11 @@ TRAITS = words("""
     perfectionistic talkative diabetic dyslexic autistic deaf blind colorblind bilingual oriented
     handed intolerant
 """)
-STATUSES = words("vegan vegetarian pescatarian retired married divorced single widowed unemployed")
 PASTIMES = words("""
     hiking camping fishing hunting swimming surfing skiing snowboarding skating running jogging
     cycling biking climbing sailing kayaking dancing bowling shopping knitting sewing painting
     drawing baking cooking gardening reading yoga golf tennis football soccer basketball baseball
-    volleyball hockey rugby cricket chess poker
+    diving writing traveling travelling volleyball hockey rugby cricket chess poker
 """)
 TOOLS = words("""
     python java javascript typescript go golang rust ruby php swift kotlin scala elixir haskell c
@@ -120,7 +119,8 @@ VAGUE_NOUNS = TIMES | words("""
     version library framework function change difference balance pic picture photo shot view person
     guy folk fun luck support help effort opportunity name word topic subject aspect concept
     mind heart hand head lol haha though too thanks yes no ok okay taste smell color colour home
-    own favorite favourite fave fav hobby passion activity content data structure format logic
+    own texture freedom connection impact influence resource collection instrument integration layout
+    favorite favourite fave fav hobby passion activity content data structure format logic
 """)
 ABSTRACT_NOUNS = VAGUE_NOUNS | words("""
     deadline meeting appointment interview call date class exam test session event trip party show
@@ -140,5 +140,4 @@ PASSING_ADJECTIVES = words("""
     close dear main usual existing following special fun interesting exciting bad terrible awful
     pretty proud happy lucky serious total multiple
 """)
-PRAISE = words("delicious yummy tasty")
 SCORN = words("gross disgusting nasty revolting awful horrible terrible boring overrated worst")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from athena.facts.claims import EntityKind
 from athena.facts.extraction import lexicon
 from athena.facts.extraction.lexicon import words
+from athena.facts.extraction.places import is_known_place
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -16,7 +17,7 @@ MAX_NAME_CHARS = 100
 MAX_NAME_WORDS = 6
 
 _MODIFIERS = words("compound amod nmod")
-_PORTIONS = words("lot kind sort type couple bunch ton pair variety plenty all number")
+_PORTIONS = words("lot kind sort type couple bunch ton pair variety plenty all number taste")
 _POINTING = words("this that these those your his her their its such any which what another each")
 _NAMING = words("name call title")
 # Without an object, these say nothing of what is done.
@@ -43,6 +44,8 @@ class Sentence:
         return token.ent_type_
 
     def is_place(self, token: "Token") -> bool:
+        if is_known_place(token.doc[_start(token) : token.i + 1].text):
+            return True
         return self.label(token) in ("GPE", "LOC") and token.lower_ not in lexicon.TOOLS
 
 
@@ -86,7 +89,9 @@ def listed(first: "Token") -> Iterator["Token"]:
         yield first
     for item in first.rights:
         is_next = item.dep_ == "conj" or (item.dep_ == "appos" and _goes_on(item))
-        if not is_next or children(item, "nsubj", "nsubjpass", "aux"):
+        if not is_next or children(item, "nsubj", "nsubjpass"):
+            continue
+        if any(each.lower_ != "to" for each in children(item, "aux")):
             continue
         if any(token.lower_ in ("not", "but") for token in first.doc[first.i : item.i]):
             continue
@@ -113,7 +118,12 @@ def given_name(noun: "Token") -> "Token | None":
 
 def name_of(head: "Token") -> str | None:
     """A short name for the phrase, or None if it points at something or names nothing."""
-    if head.pos_ in ("VERB", "AUX") and not is_proper(head) and head.dep_ not in ("dobj", "pobj"):
+    is_verb = head.pos_ in ("VERB", "AUX") and head.dep_ not in ("dobj", "pobj", "nsubj")
+    if (
+        is_verb
+        and not is_proper(head)
+        and not (is_tool(head) and not has_child(head, "to") and head.dep_ == "conj")
+    ):
         return _activity(head)
     if head.pos_ in ("PRON", "DET", "NUM", "ADV", "ADP", "SCONJ", "PUNCT", "AUX", "PART"):
         return head.text if is_tool(head) and not head.like_num else None
@@ -123,6 +133,8 @@ def name_of(head: "Token") -> str | None:
     start, end = _start(head), _end(head)
     if head.lower_ in lexicon.TIMES or lemma(head) in lexicon.TIMES or head.is_stop:
         return head.text if head.is_title and is_tool(head) else None
+    if lemma(head) == "one":
+        return None
     if lemma(head) in lexicon.VAGUE_NOUNS or head.lower_ in lexicon.VAGUE_NOUNS:
         if not any(each.pos_ in ("NOUN", "PROPN") for each in head.doc[start : head.i]):
             return None
@@ -185,7 +197,8 @@ def _activity(verb: "Token") -> str | None:
     ]:
         return _with(doing, things[0])
     if lemma(verb) not in _LIGHT_VERBS:
-        return _checked(doing)
+        is_pointing = any(has_child(each, *_POINTING) for each in after(verb, "to", "in", "with"))
+        return None if is_pointing or children(verb, "xcomp", "acomp") else _checked(doing)
     for preposition in children(verb, "prep")[:1]:
         for thing in children(preposition, "pobj"):
             return _with(f"{doing} {preposition.text}", thing)
@@ -194,8 +207,10 @@ def _activity(verb: "Token") -> str | None:
 
 def _with(doing: str, thing: "Token") -> str | None:
     name = name_of(next(listed(thing)))
-    if not name or children(thing, "acl", "relcl"):
+    if not name or children(thing, "acl", "relcl") or thing.pos_ not in ("NOUN", "PROPN"):
         return None
+    if lemma(thing) in _PORTIONS:
+        return _checked(f"{doing} {name}")
     articles = [each.lower_ for each in children(thing, "det") if each.lower_ in ("a", "an", "the")]
     return _checked(" ".join([doing, *articles, name]))
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _NOT_NOW = ("old", "former", "late", "ex", "first", "last", "previous", "future", "dream", "next")
 _PARTING = ("sell", "lose", "die", "pass", "miss", "total", "close", "donate", "steal")
+_EVERYONE_HAS = lexicon.words("mother mom mum father dad grandma grandmother grandpa grandfather")
 _FAVORITES = ("favorite", "hobby", "passion", "pastime")
 
 
@@ -40,14 +41,24 @@ def possessed(sentence: Sentence, noun: "Token", referents: Referents) -> Iterat
         if noun.dep_ != "amod":
             yield from _favorite(say, noun)
     elif word in lexicon.PEOPLE:
-        yield from _acquaintance(say, noun)
+        yield from acquaintance(say, noun)
     elif has_child(noun, *_NOT_NOW) or lemma(noun.head) in _PARTING:
         return
-    elif word in lexicon.BELONGINGS and (noun.dep_ != "compound" or given_name(noun)):
+    elif word == "home":
+        yield from say.claims(
+            Relation.LIVES_IN,
+            after(noun, "in"),
+            Stance.ADDS,
+            only=sentence.is_place,
+            confidence=IMPLIED,
+        )
+    elif word in lexicon.BELONGINGS and (noun.dep_ != "compound" or _precedes_name(noun)):
         yield from _belonging(say, noun)
     elif word in ("job", "shift", "internship"):
         if lemma(noun.head) not in ("quit", "leave"):
-            firms = after(noun, "at")
+            firms = after(noun, "at") + [
+                t for t in after(noun, "in") if lemma(t) in lexicon.WORKPLACES
+            ]
             yield from say.claims(Relation.WORKS_AT, firms, Stance.AFFIRMS, only=is_employer)
     elif word == "employer":
         for clause, firm in _equals(noun):
@@ -55,6 +66,15 @@ def possessed(sentence: Sentence, noun: "Token", referents: Referents) -> Iterat
     elif word == "stack":
         for clause, tool in _equals(noun):
             yield from say.claims(Relation.USES, [tool], _now(clause), only=is_tool)
+
+
+def _precedes_name(noun: "Token") -> bool:
+    return bool(given_name(noun)) or (lemma(noun) in lexicon.PETS and is_proper(noun.head))
+
+
+def _is_addressed(name: "Token") -> bool:
+    """As in "Thanks, Ana, my sister is fine"."""
+    return name.i > 0 and name.nbor(-1).text == ","
 
 
 def _now(clause: Clause) -> Stance | None:
@@ -86,22 +106,28 @@ def _favorite(say: Saying, noun: "Token") -> Iterator[Claim]:
     yield from say.claims(relation, children(noun, "appos")[:1], Stance.AFFIRMS)
 
 
-def _acquaintance(say: Saying, noun: "Token") -> Iterator[Claim]:
+def acquaintance(say: Saying, noun: "Token") -> Iterator[Claim]:
     names = [(Stance.AFFIRMS, named)] if (named := given_name(noun)) else []
-    if noun.dep_ == "appos" and person(say.sentence, noun.head):
+    if (
+        noun.dep_ == "appos"
+        and noun.head.dep_ in ("nsubj", "dobj", "pobj")
+        and lemma(noun) != "family"
+        and person(say.sentence, noun.head)
+        and not _is_addressed(noun.head)
+    ):
         names.append((Stance.AFFIRMS, noun.head))
     for clause, other in _equals(noun):
         if _now(clause) == Stance.AFFIRMS and person(say.sentence, other):
             names.append((Stance.AFFIRMS, other))
     names += [(Stance.AFFIRMS, name) for name in _stated_name(noun)]
     role = name_of(noun)
-    is_current = not has_child(noun, *_NOT_NOW)
+    is_current = not has_child(noun, *_NOT_NOW) and lemma(noun.head) not in _PARTING
     for stance, named in names:
         if someone := say.mention(named, Relation.KNOWS):
             yield Claim(say.subject, Relation.KNOWS, someone, stance, SAID)
             if role and is_current and noun.tag_ != "NNS":
                 yield Claim(someone, Relation.IS_A, Mention(role), stance, SAID)
-    if not names and role and is_current and lemma(noun) in lexicon.FAMILY:
+    if not names and role and is_current and lemma(noun) in lexicon.FAMILY - _EVERYONE_HAS:
         relative = Mention(role, EntityKind.IDENTITY)
         yield Claim(say.subject, Relation.HAS, relative, Stance.AFFIRMS, IMPLIED)
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from athena.facts.claims import Claim, Mention, Relation, Stance
-from athena.facts.extraction.clauses import Clause, clause_of
-from athena.facts.extraction.copulas import ATTITUDE_WORDS, attitude
-from athena.facts.extraction.phrases import MAX_NAME_CHARS, Sentence, lemma, listed
+from athena.facts.extraction.clauses import Time, clause_of
+from athena.facts.extraction.lexicon import TIMES
+from athena.facts.extraction.copulas import ATTITUDE_WORDS, attitude, likely_home, scorned
+from athena.facts.extraction.phrases import MAX_NAME_CHARS, Sentence, children, lemma, listed
 from athena.facts.extraction.possessives import possessed
 from athena.facts.extraction.referents import Referents, noun_phrases
 from athena.facts.extraction.rules import IMPLIED, Saying
@@ -32,7 +33,8 @@ _SUBJECTLESS = re.compile(
 )
 _DROPPED_I = re.compile(
     r"(?:(?:just|recently|finally) (?:moved|joined|bought|adopted|switched|started|got|quit)"
-    r"|moved to|switched (?:to|from)|live in|work (?:at|for))\b",
+    r"|moved to|switched (?:to|from)|live in|work (?:at|for)|(?:don't|do not) like"
+    r"|can't stand)\b",
     re.IGNORECASE,
 )
 _USER = re.compile(r"^user\b", re.IGNORECASE)
@@ -101,12 +103,26 @@ def _claims(sentence: Sentence, referents: Referents) -> Iterator[Claim]:
         if (rule or is_attitude) and token.dep_ not in ("aux", "auxpass"):
             for say in _sayings(sentence, token, referents):
                 yield from rule(say) if rule else attitude(say, token)
+        yield from _implied(sentence, token, referents)
         referents.meet(sentence, token)
     referents.things = noun_phrases(sentence.doc)
 
 
+def _implied(sentence: Sentence, token: "Token", referents: Referents) -> Iterator[Claim]:
+    """What tells of the author without naming them: "here in Oslo", "olives are gross"."""
+    if not referents.author:
+        return
+    if lemma(token) == "be" and (clause := clause_of(token)) and clause.subject:
+        yield from scorned(Saying(sentence, clause, referents.author, referents), clause.subject)
+    is_here = token.lower_ == "in" and token.i and token.nbor(-1).lower_ == "here"
+    if is_here and (clause := clause_of(token.sent.root)) and clause.time == Time.PRESENT:
+        if not clause.is_ongoing and not any(lemma(each) in TIMES for each in token.sent):
+            say = Saying(sentence, clause, referents.author, referents)
+            yield from likely_home(say, children(token, "pobj"))
+
+
 def _sayings(sentence: Sentence, verb: "Token", referents: Referents) -> Iterator[Saying]:
-    clause: Clause | None = clause_of(verb)
+    clause = clause_of(verb)
     if clause and clause.subject:
         for token in listed(clause.subject):
             if subject := referents.who(sentence, token):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from athena.chains.vocabulary import is_english
 from athena.context.prompt import CLOSING, OPENING
+from athena.facts.extraction.places import with_capitals
 from athena.language.prose import sentences
 
 MAX_SENTENCE_CHARS = 600  # the parse of a longer one can't be trusted
@@ -17,6 +18,8 @@ _QUOTATION = re.compile(
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b", re.IGNORECASE)
 _ASIDE = re.compile(r" ?\([^()]{0,200}\)")
 _DASH = re.compile(r" [-–—]+ |—")
+_LOOSE_MARK = re.compile(r" (?=[.,!?](?: |$))")
+_EMPHATIC_DO = re.compile(r"(?<=\bI )do (?=(?:really )?(?:like|love|enjoy) )")
 _CHAT = {
     "i": "I",
     "im": "I'm",
@@ -58,7 +61,8 @@ _CUE = re.compile(
     r"|lik(?:e|ed|es)\b|lov(?:e|ing)|enjoy|adore|prefer|hat(?:e|ing)|dislik|detest|loath|despis"
     r"|stand|care|fan\b|(?:i|we)(?:'ve| (?:\w+ ){0,2}(?:have|had|got|go|play|do|know|met|drive))"
     r"|has\b|own|bought|purchas|sold|knows|struggl|stuck|suffer|learn|stud(?:y|ie)|interest|tend"
-    r"|allergic|afraid|lead|manag|teach|became|gross|disgusting|nasty|boring|here in|is from)",
+    r"|allergic|afraid|lead|manag|teach|became|gross|disgusting|nasty|boring|here in|is from"
+    r"|awful|overrated|watch|listen|collect|avoid)",
     re.IGNORECASE,
 )
 
@@ -77,10 +81,11 @@ def statements(text: str) -> Iterator[tuple[str, bool]]:
             continue
         plain = _FILLER.sub("", _ASIDE.sub("", sentence.replace("’", "'")))
         plain = _CHAT_WORD.sub(lambda word: _CHAT[word[0].lower()], plain)
-        plain = _DASH.sub("; ", " ".join(plain.split()))
+        plain = _DASH.sub("; ", _LOOSE_MARK.sub("", " ".join(plain.split())))
+        plain = _EMPHATIC_DO.sub("", plain)
         told = _before_question(plain)
         if _CUE.search(told) and not _MAKE_BELIEVE.search(plain) and is_english(told):
-            yield told, True
+            yield with_capitals(told), True
         else:
             yield plain, False
 

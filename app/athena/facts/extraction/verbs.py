@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 from athena.facts.claims import Claim, Relation, Stance
 from athena.facts.extraction import lexicon
 from athena.facts.extraction.clauses import Time
-from athena.facts.extraction.copulas import being, is_employer, is_role, roles
+from athena.facts.extraction.copulas import (
+    being,
+    is_employer,
+    is_role,
+    residence,
+    roles,
+    workplace_in,
+)
 from athena.facts.extraction.phrases import (
     after,
     children,
@@ -18,6 +25,7 @@ from athena.facts.extraction.phrases import (
     lemma,
     listed,
 )
+from athena.facts.extraction.possessives import acquaintance, named_pet
 from athena.facts.extraction.referents import person
 from athena.facts.extraction.rules import IMPLIED, Rule, Saying
 
@@ -37,7 +45,8 @@ def _objects(verb: "Token") -> list["Token"]:
 
 def _where(verb: "Token") -> list["Token"]:
     """The place in "I live there" or "Oslo, where I live"."""
-    if verb.dep_ == "relcl" and has_child(verb, "where") and is_proper(verb.head):
+    is_stranded = any(t.lower_ in ("at", "in", "for") and not t.n_rights for t in verb.rights)
+    if verb.dep_ == "relcl" and (has_child(verb, "where") or is_stranded):
         return [verb.head]
     return [each for each in verb.rights if each.lower_ == "there"]
 
@@ -63,7 +72,7 @@ def _live(say: Saying) -> Iterator[Claim]:
     if not named:
         named = [each for each in after(verb, "in") if _is_bare(each)]
     if named:
-        yield from say.claims(Relation.LIVES_IN, named[:1], _lasting(say))
+        yield from residence(say, named[0], _lasting(say))
     else:
         # A kind of home doesn't replace the town that it is in.
         stance = Stance.ADDS if say.state == Stance.AFFIRMS else say.state
@@ -127,14 +136,24 @@ def _work(say: Saying) -> Iterator[Claim]:
         return
     titles = after(verb, "as")
     hosts = [verb, *titles, *children(verb, "dobj", "npadvmod", "advmod")]
-    firms = [each for host in hosts for each in after(host, "at", "for")] + _where(verb)
-    firms += [each for each in after(verb, "in") if lemma(each) in lexicon.WORKPLACES]
+    prepositions = ("at",) if after(verb, "on") else ("at", "for")
+    firms = [each for host in hosts for each in after(host, *prepositions)] + _where(verb)
+    inside = [each for host in hosts for each in after(host, "in")]
+    firms += [each for place in inside for each in after(place, "at", "for")]
+    firms += [each for each in inside if lemma(each) in lexicon.WORKPLACES | lexicon.SERVICES]
     firms = [each for each in firms if is_employer(each) or each.lower_ == "there"]
     titles += [each for firm in firms for each in after(firm, "as")]
     is_recent = has_child(verb, "today", "yesterday", "late")
     stance = None if is_recent and say.clause.time == Time.PAST else _lasting(say)
-    yield from say.claims(Relation.WORKS_AT, firms[:1], stance)
+    yield from say.claims(
+        Relation.WORKS_AT,
+        firms[:1],
+        stance,
+        only=lambda it: it.lower_ == "there" or is_employer(it),
+    )
     yield from say.claims(Relation.IS_A, titles, stance)
+    for title in titles if not firms else ():
+        yield from workplace_in(say, title, stance)
     yield from _making(say, after(verb, "on"), say.habit)
     partners = after(verb, "with", "in")
     yield from say.claims(Relation.USES, partners, say.habit, only=is_tool)
@@ -273,6 +292,12 @@ def _clients(say: Saying, things: list["Token"]) -> Iterator[Claim]:
 
 
 def _liked(verb: "Token") -> list["Token"]:
+    if verb.dep_ == "relcl":
+        return (
+            [verb.head]
+            if any(t.lower_ in ("which", "that") for t in children(verb, "dobj"))
+            else []
+        )
     return (_objects(verb) or children(verb, "xcomp"))[:1] + after(verb, "for") * (
         lemma(verb) == "care"
     )
@@ -280,8 +305,12 @@ def _liked(verb: "Token") -> list["Token"]:
 
 def _is_taste(token: "Token") -> bool:
     """Not "the way you put it", nor "the colours in it"."""
+    if token.i and token.nbor(-1).lower_ in lexicon.VAGUE_NOUNS and token.is_title:
+        return False  # "I love the idea Ana!"
     if is_proper(token) or token.pos_ == "VERB":
         return True
+    if has_child(token, "the") and (has_child(token, "all") or _is_abstract(token)):
+        return False
     return not children(token, "relcl", "acl") and not after(token, "of")
 
 
@@ -309,13 +338,23 @@ def _dislike(say: Saying) -> Iterator[Claim]:
 
 def _practise(say: Saying) -> Iterator[Claim]:
     """Someone who plays chess or goes hiking does it by choice."""
+    word = lemma(say.verb)
     if say.clause.time == Time.PRESENT and not say.clause.is_negated and say.verb.tag_ != "VBG":
-        things = children(say.verb, "dobj", "xcomp", "advcl")
+        things = children(say.verb, "dobj", "xcomp", "advcl") + after(say.verb, "to") * (
+            word == "listen"
+        )
         yield from say.claims(
             Relation.LIKES,
             things,
             say.holds,
-            only=lambda it: it.lower_ in lexicon.PASTIMES or lemma(say.verb) == "play",
+            only=lambda it: (
+                it.lower_ in lexicon.PASTIMES
+                or (
+                    word not in ("go", "do")
+                    and it.pos_ != "VERB"
+                    and not has_child(it, "a", "an", "my")
+                )
+            ),
             confidence=IMPLIED,
         )
 
@@ -328,6 +367,8 @@ def _is_owned(noun: "Token") -> bool:
     word = lemma(noun)
     if word in lexicon.BELONGINGS or word in lexicon.FAMILY or word in lexicon.CONDITIONS:
         return True
+    if is_tool(noun):
+        return False
     is_counted = has_child(noun, "a", "an") or children(noun, "nummod")
     is_qualified = children(noun, "prep", "relcl") or (
         children(noun, "acl") and not given_name(noun)
@@ -344,6 +385,13 @@ def _have(say: Saying) -> Iterator[Claim]:
     stance = say.holds if is_got else say.habit
     yield from _jobs(say, stance)
     for thing in things:
+        yield from named_pet(say.subject, thing) if stance == say.holds else ()
+        if lemma(thing) in ("passion", "love", "liking", "weakness", "fondness"):
+            yield from say.claims(Relation.LIKES, after(thing, "for") + after(verb, "for"), stance)
+        if lemma(thing) in ("fear", "phobia"):
+            yield from say.claims(Relation.DISLIKES, after(thing, "of"), stance)
+        if lemma(thing) in lexicon.PEOPLE and stance == say.holds and not is_got:
+            yield from acquaintance(say, thing) if given_name(thing) else ()
         if lemma(thing) in lexicon.TROUBLES or (
             thing.lower_ == "time" and has_child(thing, "hard")
         ):
@@ -373,6 +421,8 @@ def _buy(say: Saying) -> Iterator[Claim]:
         things = _objects(say.verb)
         yield from say.claims(Relation.USES, things, say.holds, only=is_tool)
         yield from say.claims(Relation.HAS, things, say.holds, only=_is_owned)
+        for thing in things:
+            yield from named_pet(say.subject, thing)
 
 
 def _sell(say: Saying) -> Iterator[Claim]:
@@ -423,7 +473,7 @@ _RULES: dict[str, Rule] = {
     "integrate": _build,
     "like love enjoy adore prefer stand bear care": _like,
     "hate dislike detest loathe despise": _dislike,
-    "play go do": _practise,
+    "play go do watch listen collect": _practise,
     "have get": _have,
     "own": _own,
     "drive": _drive,

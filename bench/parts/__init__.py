@@ -5,7 +5,7 @@ A part is a module with `measure(run)`, which yields rows and leaves the workers
 
 from collections.abc import Callable, Iterable
 
-from bench.parts import crowd, growth, ingest, mem0, recall, speed, topics
+from bench.parts import crowd, facts, growth, ingest, mem0, recall, speed, topics
 from bench.results import Row
 from bench.run import Run
 
@@ -13,6 +13,7 @@ PARTS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "recall": recall.measure,
     "mem0": mem0.measure,
     "topics": topics.measure,
+    "facts": facts.measure,
     "speed": speed.measure,
     "ingest": ingest.measure,
     "growth": growth.measure,

@@ -41,6 +41,7 @@ _ARTICLES = ("the", "a", "an")
 _COMPANY_FORMS = ("inc", "ltd", "llc", "gmbh", "corp", "plc")
 # Without its last letter, each of these is something else.
 _NOT_PLURAL = re.compile(
+    r"kubernetes|"
     r"news|windows|rails|https|teams|pandas|physics|economics|politics|glasses|series|species|"
     r"andreas|lucas|nicolas|jonas|elias|carlos|marcos|james|jules|miles|giles|frances|hans|jens|"
     r"williams|roberts|adams|edwards|evans|daniels|richards|peters|stevens|phillips|matthews|"

@@ -28,7 +28,7 @@ PARSED_CHARS = 300
 
 _AVERSION = re.compile(
     r"\b(?:hat(?:e[sd]?|ing)|dislike[sd]?|detest|loathe|despise|allergic|awful|terrible|sucks"
-    r"|(?:sick|tired|afraid|scared) of|fed up|(?:not|n['’]?t|never|no longer|cannot)(?: \w+)?"
+    r"|(?:sick|tired|afraid|scared) of|fed up|(?:not|\w+n['’]?t|never|no longer|cannot)(?: \w+)?"
     r" (?:like|love|enjoy|stand|care|want|interested|into|fan))\b",
     re.IGNORECASE,
 )
@@ -58,7 +58,7 @@ def promoted_claims(
 
 
 def _phrases(topic: str) -> list[str]:
-    """The topic's phrases, then the last word of each."""
+    """The topic's phrases, then their words."""
     phrases = [phrase.strip() for phrase in re.split(r",| and ", topic) if phrase.strip()]
     return phrases + [word for phrase in phrases for word in WORD.findall(phrase)]
 

@@ -26,6 +26,7 @@ _REPORTING = words("""
 """)
 _VOUCHING = words("know remember note realize realise forget")
 _BEGINNING = words("start begin continue keep")
+_SAVOURING = words("love like enjoy hate")
 _CEASING = words("stop quit cease")
 
 
@@ -87,6 +88,9 @@ def _governed(verb: "Token") -> Clause | None:
         return Clause(verb, outer.subject, Time.PRESENT, _is_negated(verb), True, outer.is_added)
     if word in _CEASING and verb.tag_ == "VBG":
         return Clause(verb, outer.subject, Time.PRESENT, True, False, False)
+    if word in _SAVOURING and verb.tag_ == "VBG" and lemma(verb) in ("live", "be", "work"):
+        # Whoever loves living in Oslo lives there.
+        return Clause(verb, outer.subject, outer.time, False, False, True)
     is_at_it = outer.is_ongoing and outer.time != Time.PAST
     if word == "try" and is_at_it and lemma(verb) in ("build", "learn", "implement", "develop"):
         return Clause(verb, outer.subject, Time.PRESENT, False, True, outer.is_added)
@@ -97,6 +101,8 @@ def is_asserted(verb: "Token") -> bool:
     if _is_conditional(verb) or _is_inverted(verb):
         return False
     head, marks = verb.head, {each.lower_ for each in children(verb, "mark")}
+    if has_child(verb, "where") and lemma(head) == "be" and verb.dep_ in ("ccomp", "advcl"):
+        return is_asserted(head) and not _is_negated(head)
     match verb.dep_:
         case "ROOT":
             return not any(_is_hearsay(each) for each in children(verb, "parataxis"))
@@ -185,7 +191,13 @@ def _is_negated(verb: "Token") -> bool:
         or each.lower_ in ("never", "neither")
         or (each.lower_ == "longer" and has_child(each, "no"))
         for each in verb.children
+        if not _is_contrast(each)
     )
+
+
+def _is_contrast(word: "Token") -> bool:
+    """The "not" of "in Berlin, not Paris" denies only what follows it."""
+    return word.i > word.head.i and word.nbor(-1).lower_ in (",", "but", "and", ";")
 
 
 def _shares_negation(verb: "Token") -> bool:

@@ -27,6 +27,9 @@ _ATTITUDES = {
     "terrified of": Relation.DISLIKES,
     "sick of": Relation.DISLIKES,
     "tired of": Relation.DISLIKES,
+    "hooked on": Relation.LIKES,
+    "addicted to": Relation.LIKES,
+    "disgusted by": Relation.DISLIKES,
     "bad at": Relation.STRUGGLES_WITH,
     "terrible at": Relation.STRUGGLES_WITH,
     "stuck on": Relation.STRUGGLES_WITH,
@@ -38,6 +41,7 @@ _ATTITUDES = {
 _PASSING = lexicon.words(
     "originally for until till on visiting vacation holiday trip now currently"
 )
+_POSTS = ("leader", "head", "chief", "president", "boss", "partner", "staff", "server")
 _STAFF = ("employee", "associate")
 _STUDENTS = ("student", "beginner", "graduate", "freshman", "undergraduate", "veteran", "vet")
 _WORKED_FOR = lexicon.VAGUE_NOUNS | lexicon.words("money free cash pay peace justice speed scale")
@@ -71,7 +75,13 @@ def workplace_in(say: Saying, title: "Token", stance: Stance | None) -> Iterator
     """A bank teller works at a bank, and an Acme employee at Acme."""
     for firm in children(title, "compound", "nmod", "amod")[-1:]:
         is_firm = lemma(firm) in lexicon.WORKPLACES | lexicon.SERVICES or lemma(title) in _STAFF
-        if is_firm and firm.pos_ != "ADJ" and lemma(title) not in _STUDENTS and stance:
+        if (
+            is_firm
+            and firm.lower_ not in lexicon.PASSING_ADJECTIVES
+            and firm.dep_ != "amod"
+            and lemma(title) not in _STUDENTS
+            and stance
+        ):
             name = firm.doc[firm.left_edge.i : firm.i + 1].text
             own = Stance.ADDS if stance == Stance.AFFIRMS else stance
             yield Claim(
@@ -87,6 +97,15 @@ def being(say: Saying) -> Iterator[Claim]:
         yield from _trait(say, complement)
     yield from roles(say, children(verb, "attr"), say.state)
     yield from _taste(say, after(verb, "into"))
+    for noun in children(verb, "attr"):
+        if not is_role(noun) and say.subject == say.referents.author and lemma(noun) in _POSTS:
+            firms = [
+                each
+                for token in verb.subtree
+                if token.lower_ == "at"
+                for each in children(token, "pobj")
+            ]
+            yield from say.claims(Relation.WORKS_AT, firms[:1], say.state, only=is_employer)
     if say.clause.time == Time.PRESENT:
         services = [each for each in after(verb, "in") if lemma(each) in lexicon.SERVICES]
         yield from say.claims(Relation.WORKS_AT, services, say.state)
@@ -94,23 +113,32 @@ def being(say: Saying) -> Iterator[Claim]:
             each.lower_ in _PASSING or lemma(each) in lexicon.TIMES for each in verb.subtree
         )
         if not say.clause.is_negated and not is_passing:
-            yield from likely_home(say, after(verb, "from", "in"))
+            places = [
+                each for host in (verb, *children(verb, "attr")) for each in after(host, "from")
+            ]
+            yield from likely_home(say, places or after(verb, "in"))
 
 
 def likely_home(say: Saying, places: list["Token"]) -> Iterator[Claim]:
     """Where someone is, or is from, is often where they live. It never replaces what they said."""
-    if places and is_proper(places[0]) and say.sentence.is_place(places[0]):
-        yield from residence(say, places[0], Stance.ADDS, IMPLIED)
+    for spot in places[:1]:
+        wider = [*after(spot, "of", "in"), *children(spot, "appos", "compound", "conj")]
+        named = [each for each in (spot, *wider) if is_proper(each) and say.sentence.is_place(each)]
+        for place in named[:1]:
+            yield from residence(say, place, Stance.ADDS, IMPLIED)
 
 
-def scorned(say: Saying, thing: "Token") -> Iterator[Claim]:
-    """ "Olives are gross" tells of its author, who is the subject of `say`."""
-    verdicts = [
-        each for each in children(say.verb, "acomp", "attr") if each.lower_ in lexicon.SCORN
-    ]
-    if verdicts and say.habit == say.holds and not children(thing, "det", "poss"):
-        if thing.pos_ == "NOUN" and not children(verdicts[0], "prep", "xcomp"):
-            yield from say.claims(Relation.DISLIKES, [thing], say.holds, confidence=IMPLIED)
+def verdict(say: Saying, thing: "Token") -> Iterator[Claim]:
+    """That olives are gross tells of the author, who is the subject of `say`."""
+    if say.habit != say.holds or thing.pos_ != "NOUN" or children(thing, "det", "poss", "prep"):
+        return
+    for word in children(say.verb, "acomp", "attr"):
+        is_plain = not children(word, "prep", "xcomp", "advcl") and not children(
+            say.verb, "prep", "advcl", "xcomp"
+        )
+        if is_plain and word.lower_ in lexicon.SCORN | lexicon.PRAISE:
+            relation = Relation.DISLIKES if word.lower_ in lexicon.SCORN else Relation.LIKES
+            yield from say.claims(relation, [thing], say.holds, confidence=IMPLIED)
 
 
 def roles(say: Saying, nouns: list["Token"], stance: Stance | None) -> Iterator[Claim]:
@@ -142,7 +170,10 @@ def attitude(say: Saying, word: "Token") -> Iterator[Claim]:
             yield from _taste(say, things)
         elif relation:
             yield from say.claims(relation, things, say.habit)
-    if word.lower_ in ("fan", "lover"):
+    if word.lower_ == "owner":
+        owned = children(word, "compound")[-1:] or after(word, "of")
+        yield from say.claims(Relation.HAS, owned, say.state)
+    if word.lower_ in ("fan", "lover", "enthusiast", "buff"):
         yield from _taste(say, children(word, "compound")[-1:])
 
 
@@ -166,6 +197,6 @@ def _trait(say: Saying, word: "Token") -> Iterator[Claim]:
         for adjective in children(word, "amod"):
             yield from _trait(say, adjective)
     elif word.lower_ in lexicon.TRAITS and not children(word, "prep", "ccomp", "xcomp"):
-        if word.lower_ not in ("curious", "optimistic") or has_child(word, "naturally", "very"):
-            if trait := say.mention(word, Relation.IS_A):
-                yield Claim(say.subject, Relation.EXHIBITS, trait, say.habit, IMPLIED)
+        is_mood = word.lower_ in ("curious", "optimistic") and not has_child(word, "naturally")
+        if not is_mood and (trait := say.mention(word, Relation.IS_A)):
+            yield Claim(say.subject, Relation.EXHIBITS, trait, say.habit, IMPLIED)

@@ -44,7 +44,9 @@ BELONGINGS = (
     pool garage greenhouse laptop computer pc macbook iphone ipad tablet camera drone console xbox
     playstation printer telescope treadmill guitar piano violin cello drum flute ukulele saxophone
     trumpet business company startup shop store restaurant bakery cafe studio salon blog podcast
-    tattoo aquarium
+    tattoo aquarium iguana chinchilla hedgehog spider tarantula donkey llama alpaca motorhome pickup
+    moped jet plane phone smartphone television tv stereo turntable kindle banjo bass harp clarinet
+    purse handbag necklace bracelet earring boot sneaker jacket doll trophy medal rifle gun
 """)
 )
 CONDITIONS = words("""
@@ -77,8 +79,9 @@ OCCUPATIONS = words("""
     plumber poet priest producer professor programmer ranger realtor recruiter reporter researcher
     retiree sailor salesman secretary singer soldier student supervisor surgeon teacher teller
     trainer translator tutor undergraduate vet veteran volunteer waiter waitress worker writer
-    employee associate stylist filmmaker screenwriter runner swimmer gamer vegan introvert extrovert widow widower immigrant
-    mother mom mum father dad parent grandmother grandfather teenager woman man native
+    employee associate stylist filmmaker screenwriter runner swimmer gamer vegan introvert extrovert
+    widow widower immigrant mother mom mum father dad parent grandmother grandfather teenager woman
+    man native
 """)
 TRAITS = words("""
     shy introverted extroverted outgoing impatient patient stubborn organized organised disorganized
@@ -109,17 +112,17 @@ TIMES = words("""
 """)
 # Alone, these name nothing that could be looked up later.
 VAGUE_NOUNS = TIMES | words("""
-    thing stuff one lot bit kind sort type way part piece couple bunch ton number amount variety
-    mix combination rest other all both some any none much more most everything something anything
+    thing stuff one lot bit kind sort type way part piece couple bunch ton number amount variety mix
+    combination rest other all both some any none much more most everything something anything
     nothing idea thought point question answer reason fact case example chance option choice
     approach method strategy technique solution plan step tip advice suggestion feedback information
     info detail issue problem trouble difficulty error bug challenge situation process result
     experience feeling sense look sound vibe energy feel life world place area spot side end goal
     dream journey progress work job task project code app application tool feature system setup
     version library framework function change difference balance pic picture photo shot view person
-    guy folk fun luck support help effort opportunity name word topic subject aspect concept
-    mind heart hand head lol haha though too thanks yes no ok okay taste smell color colour home
-    own texture freedom connection impact influence resource collection instrument integration layout
+    guy folk fun luck support help effort opportunity name word topic subject aspect concept mind
+    heart hand head lol haha though too thanks yes no ok okay taste smell color colour home own
+    texture freedom connection impact influence resource collection instrument integration layout
     favorite favourite fave fav hobby passion activity content data structure format logic
 """)
 ABSTRACT_NOUNS = VAGUE_NOUNS | words("""
@@ -128,8 +131,8 @@ ABSTRACT_NOUNS = VAGUE_NOUNS | words("""
     fear memory story news secret surprise habit tendency knack weakness love interest list schedule
     budget draft total limit target score rate table column field file page form route endpoint
     model component script method class object array variable button section back power right
-    control access grasp background history impact effect role purpose voice freedom strength
-    gig match game competition performance presentation workshop conference offer say shot go
+    control access grasp background history impact effect role purpose voice freedom strength gig
+    match game competition performance presentation workshop conference offer say shot go
 """)
 # Left out of a name: they judge the thing or count it, and don't say which it is.
 PASSING_ADJECTIVES = words("""
@@ -140,4 +143,5 @@ PASSING_ADJECTIVES = words("""
     close dear main usual existing following special fun interesting exciting bad terrible awful
     pretty proud happy lucky serious total multiple
 """)
+PRAISE = words("delicious yummy tasty best")
 SCORN = words("gross disgusting nasty revolting awful horrible terrible boring overrated worst")

@@ -19,6 +19,7 @@ MAX_NAME_WORDS = 6
 _MODIFIERS = words("compound amod nmod")
 _PORTIONS = words("lot kind sort type couple bunch ton pair variety plenty all number taste")
 _POINTING = words("this that these those your his her their its such any which what another each")
+_SENSATIONS = words("smell scent fragrance sound sight flavor flavour texture")
 _NAMING = words("name call title")
 # Without an object, these say nothing of what is done.
 _LIGHT_VERBS = words("""
@@ -83,7 +84,9 @@ def is_tool(token: "Token") -> bool:
 
 def listed(first: "Token") -> Iterator["Token"]:
     """The items of the list that starts here. "Lots of cats" stands for "cats"."""
-    if lemma(first) in _PORTIONS and (inner := after(first, "of")):
+    if first.i > 1 and lemma(first.nbor(-1)) in _NAMING and first.nbor(-1).dep_ == "amod":
+        yield first.nbor(-2)  # "a skunk named daisy", with the name taken for the head
+    elif lemma(first) in _PORTIONS and (inner := after(first, "of")):
         yield from listed(inner[0])
     else:
         yield first
@@ -135,9 +138,10 @@ def name_of(head: "Token") -> str | None:
         return head.text if head.is_title and is_tool(head) else None
     if lemma(head) == "one":
         return None
-    if lemma(head) in lexicon.VAGUE_NOUNS or head.lower_ in lexicon.VAGUE_NOUNS:
-        if not any(each.pos_ in ("NOUN", "PROPN") for each in head.doc[start : head.i]):
-            return None
+    is_vague = lemma(head) in lexicon.VAGUE_NOUNS or head.lower_ in lexicon.VAGUE_NOUNS
+    others = [each for each in head.doc[start:end] if each != head]
+    if is_vague and not any(each.pos_ in ("NOUN", "PROPN") for each in others):
+        return None
     return _checked(head.doc[start:end].text)
 
 
@@ -151,7 +155,8 @@ def _start(head: "Token") -> int:
                 break
             if token.lower_ in lexicon.PASSING_ADJECTIVES and not _is_in_name(token):
                 break
-            if head.is_title and token.text.islower() and lemma(token) in lexicon.PEOPLE:
+            is_named = head.is_title and token.text.islower()
+            if is_named and (lemma(token) in lexicon.PEOPLE or lemma(token) in lexicon.PETS):
                 break
         start -= 1
     return start
@@ -175,6 +180,8 @@ def _end(head: "Token") -> int:
             end += 2
         else:
             break
+    if not is_proper(head) and head.dep_ == "dobj" and lemma(head) in _SENSATIONS:
+        return next((source.i + 1 for source in after(head, "of")), end)
     if end < len(doc) and is_proper(head):
         following = doc[end]
         if _VERSION.fullmatch(following.text) and (following.head == head or "." in following.text):

@@ -11,7 +11,8 @@ _PLACES = """
     Latvia, Lithuania, Malaysia, Mexico, Morocco, Nepal, Netherlands, New Zealand, Nigeria, Norway,
     Pakistan, Peru, Philippines, Poland, Portugal, Romania, Russia, Saudi Arabia, Scotland, Serbia,
     Singapore, Slovakia, South Africa, South Korea, Spain, Sweden, Switzerland, Taiwan, Thailand,
-    Ukraine, United Kingdom, United States, Venezuela, Vietnam, Wales, America, Europe, Asia, Africa,
+    Ukraine, United Kingdom, United States, Venezuela, Vietnam, Wales, America, Europe,
+    Asia, Africa,
 
     Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware, Florida,
     Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine, Maryland,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from athena.facts.claims import Claim, EntityKind, Mention, Relation, Stance
 from athena.facts.extraction import lexicon
 from athena.facts.extraction.clauses import Clause, Time, clause_of, is_supposed
-from athena.facts.extraction.copulas import is_employer
+from athena.facts.extraction.copulas import is_employer, likely_home
 from athena.facts.extraction.phrases import (
     Sentence,
     after,
@@ -42,23 +42,20 @@ def possessed(sentence: Sentence, noun: "Token", referents: Referents) -> Iterat
             yield from _favorite(say, noun)
     elif word in lexicon.PEOPLE:
         yield from acquaintance(say, noun)
-    elif has_child(noun, *_NOT_NOW) or lemma(noun.head) in _PARTING:
+    elif _is_gone(noun):
         return
-    elif word == "home":
-        yield from say.claims(
-            Relation.LIVES_IN,
-            after(noun, "in"),
-            Stance.ADDS,
-            only=sentence.is_place,
-            confidence=IMPLIED,
-        )
-    elif word in lexicon.BELONGINGS and (noun.dep_ != "compound" or _precedes_name(noun)):
+    elif word in ("home", "hometown") or (word in lexicon.HOMES and after(noun, "in")):
+        yield from _belonging(say, noun)
+        places = after(noun, "in") + [
+            place for clause, place in _equals(noun) if _now(clause) == Stance.AFFIRMS
+        ]
+        yield from likely_home(say, places)
+    elif word in lexicon.BELONGINGS and (noun.dep_ != "compound" or _is_implied(noun)):
         yield from _belonging(say, noun)
     elif word in ("job", "shift", "internship"):
         if lemma(noun.head) not in ("quit", "leave"):
-            firms = after(noun, "at") + [
-                t for t in after(noun, "in") if lemma(t) in lexicon.WORKPLACES
-            ]
+            firms = after(noun, "at") or after(noun.head, "at") or after(noun.head.head, "at")
+            firms += [t for t in after(noun, "in") if lemma(t) in lexicon.WORKPLACES]
             yield from say.claims(Relation.WORKS_AT, firms, Stance.AFFIRMS, only=is_employer)
     elif word == "employer":
         for clause, firm in _equals(noun):
@@ -68,8 +65,16 @@ def possessed(sentence: Sentence, noun: "Token", referents: Referents) -> Iterat
             yield from say.claims(Relation.USES, [tool], _now(clause), only=is_tool)
 
 
-def _precedes_name(noun: "Token") -> bool:
-    return bool(given_name(noun)) or (lemma(noun) in lexicon.PETS and is_proper(noun.head))
+def _is_gone(noun: "Token") -> bool:
+    is_present = noun.sent.root.tag_ in ("VBZ", "VBP")
+    marks = [each.lower_ for each in noun.lefts if each.lower_ in _NOT_NOW]
+    is_aged = is_present and marks in (["old"], ["first"]) and lemma(noun) in lexicon.BELONGINGS
+    return (bool(marks) and not is_aged) or lemma(noun.head) in _PARTING
+
+
+def _is_implied(modifier: "Token") -> bool:
+    """Whoever says "my dog food" or "my car keys" has the dog or the car."""
+    return bool(given_name(modifier)) or lemma(modifier) in ("dog", "cat", "puppy", "kitten", "car")
 
 
 def _is_addressed(name: "Token") -> bool:
@@ -104,10 +109,12 @@ def _favorite(say: Saying, noun: "Token") -> Iterator[Claim]:
     for clause, thing in _equals(noun):
         yield from say.claims(relation, [thing], _now(clause))
     yield from say.claims(relation, children(noun, "appos")[:1], Stance.AFFIRMS)
+    if (named := given_name(noun)) and named.dep_ != "appos":
+        yield from say.claims(relation, [named], Stance.AFFIRMS)
 
 
 def acquaintance(say: Saying, noun: "Token") -> Iterator[Claim]:
-    names = [(Stance.AFFIRMS, named)] if (named := given_name(noun)) else []
+    names = [named] if (named := given_name(noun)) else []
     if (
         noun.dep_ == "appos"
         and noun.head.dep_ in ("nsubj", "dobj", "pobj")
@@ -115,18 +122,18 @@ def acquaintance(say: Saying, noun: "Token") -> Iterator[Claim]:
         and person(say.sentence, noun.head)
         and not _is_addressed(noun.head)
     ):
-        names.append((Stance.AFFIRMS, noun.head))
+        names.append(noun.head)
     for clause, other in _equals(noun):
         if _now(clause) == Stance.AFFIRMS and person(say.sentence, other):
-            names.append((Stance.AFFIRMS, other))
-    names += [(Stance.AFFIRMS, name) for name in _stated_name(noun)]
+            names.append(other)
+    names += _stated_name(noun)
     role = name_of(noun)
     is_current = not has_child(noun, *_NOT_NOW) and lemma(noun.head) not in _PARTING
-    for stance, named in names:
+    for named in names:
         if someone := say.mention(named, Relation.KNOWS):
-            yield Claim(say.subject, Relation.KNOWS, someone, stance, SAID)
+            yield Claim(say.subject, Relation.KNOWS, someone, Stance.AFFIRMS, SAID)
             if role and is_current and noun.tag_ != "NNS":
-                yield Claim(someone, Relation.IS_A, Mention(role), stance, SAID)
+                yield Claim(someone, Relation.IS_A, Mention(role), Stance.AFFIRMS, SAID)
     if not names and role and is_current and lemma(noun) in lexicon.FAMILY - _EVERYONE_HAS:
         relative = Mention(role, EntityKind.IDENTITY)
         yield Claim(say.subject, Relation.HAS, relative, Stance.AFFIRMS, IMPLIED)
@@ -146,11 +153,10 @@ def _belonging(say: Saying, noun: "Token") -> Iterator[Claim]:
 
 
 def named_pet(owner: Mention, noun: "Token") -> Iterator[Claim]:
-    names = [given_name(noun), *_stated_name(noun)]
-    kind = name_of(noun)
-    for named in names:
-        if lemma(noun) in lexicon.PETS and kind and named and is_proper(named):
-            if name := name_of(named):
-                pet = Mention(name, EntityKind.IDENTITY)
-                yield Claim(owner, Relation.HAS, pet, Stance.AFFIRMS, SAID)
-                yield Claim(pet, Relation.IS_A, Mention(kind), Stance.AFFIRMS, SAID)
+    if lemma(noun) not in lexicon.PETS or not (kind := name_of(noun)):
+        return
+    for named in (given_name(noun), *_stated_name(noun)):
+        if named and is_proper(named) and (name := name_of(named)):
+            pet = Mention(name, EntityKind.IDENTITY)
+            yield Claim(owner, Relation.HAS, pet, Stance.AFFIRMS, SAID)
+            yield Claim(pet, Relation.IS_A, Mention(kind), Stance.AFFIRMS, SAID)

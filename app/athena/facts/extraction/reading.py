@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from athena.facts.claims import Claim, Mention, Relation, Stance
 from athena.facts.extraction.clauses import Time, clause_of
+from athena.facts.extraction.copulas import ATTITUDE_WORDS, attitude, likely_home, verdict
 from athena.facts.extraction.lexicon import TIMES
-from athena.facts.extraction.copulas import ATTITUDE_WORDS, attitude, likely_home, scorned
 from athena.facts.extraction.phrases import MAX_NAME_CHARS, Sentence, children, lemma, listed
 from athena.facts.extraction.possessives import possessed
 from athena.facts.extraction.referents import Referents, noun_phrases
@@ -34,7 +34,7 @@ _SUBJECTLESS = re.compile(
 _DROPPED_I = re.compile(
     r"(?:(?:just|recently|finally) (?:moved|joined|bought|adopted|switched|started|got|quit)"
     r"|moved to|switched (?:to|from)|live in|work (?:at|for)|(?:don't|do not) like"
-    r"|can't stand)\b",
+    r"|can't stand|(?:love|hate)(?= (?!the|that|this|it|you|how|is|\w+ing)\w+\W*$))\b",
     re.IGNORECASE,
 )
 _USER = re.compile(r"^user\b", re.IGNORECASE)
@@ -113,10 +113,11 @@ def _implied(sentence: Sentence, token: "Token", referents: Referents) -> Iterat
     if not referents.author:
         return
     if lemma(token) == "be" and (clause := clause_of(token)) and clause.subject:
-        yield from scorned(Saying(sentence, clause, referents.author, referents), clause.subject)
+        yield from verdict(Saying(sentence, clause, referents.author, referents), clause.subject)
     is_here = token.lower_ == "in" and token.i and token.nbor(-1).lower_ == "here"
-    if is_here and (clause := clause_of(token.sent.root)) and clause.time == Time.PRESENT:
-        if not clause.is_ongoing and not any(lemma(each) in TIMES for each in token.sent):
+    if is_here and (clause := clause_of(token.sent.root)):
+        is_passing = clause.is_ongoing or any(lemma(each) in TIMES for each in token.sent)
+        if clause.time == Time.PRESENT and not is_passing:
             say = Saying(sentence, clause, referents.author, referents)
             yield from likely_home(say, children(token, "pobj"))
 
@@ -143,10 +144,12 @@ def _settled(claims: list[Claim]) -> list[Claim]:
             continue
         key = subject, claim.relation, thing
         earlier = kept.get(key)
-        if earlier and {earlier.stance, claim.stance} <= {Stance.AFFIRMS, Stance.ADDS}:
-            if claim.relation not in (Relation.LIVES_IN, Relation.WORKS_AT):
-                kept[key] = replace(earlier, confidence=max(earlier.confidence, claim.confidence))
-                continue
-        kept.pop(key, None)
-        kept[key] = claim
+        is_repeat = earlier and {earlier.stance, claim.stance} <= {Stance.AFFIRMS, Stance.ADDS}
+        if earlier and is_repeat and claim.relation not in (Relation.LIVES_IN, Relation.WORKS_AT):
+            kept[key] = replace(earlier, confidence=max(earlier.confidence, claim.confidence))
+        elif earlier and is_repeat and claim.stance == Stance.ADDS:
+            continue
+        else:
+            kept.pop(key, None)
+            kept[key] = claim
     return list(kept.values())

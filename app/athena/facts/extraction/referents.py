@@ -45,12 +45,17 @@ class Referents:
             return USER if list(self.people) == [USER] else None
         if lemma(token) in lexicon.PEOPLE:
             return self._relative(sentence, token)
+        if lemma(token.head) == "use" and lemma(token) in lexicon.PROJECTS | {"team"}:
+            # What someone's project or team uses, they use.
+            return self.owner(sentence, token)
         return person(sentence, token)
 
     def owner(self, sentence: Sentence, noun: "Token") -> Mention | None:
         owners = children(noun, "poss")
         if not owners and noun.dep_ in ("compound", "nmod"):
             owners = children(noun.head, "poss")
+        if not owners and noun.i and noun.nbor(-1).lower_ in ("my", "our"):
+            owners = [noun.nbor(-1)]
         return self.who(sentence, owners[0]) if owners else None
 
     def meet(self, sentence: Sentence, token: "Token") -> None:
@@ -61,16 +66,14 @@ class Referents:
             self.people[USER] = ""
         elif lemma(token) in lexicon.PEOPLE and token.tag_ == "NN":
             self.people[self._relative(sentence, token)] = lemma(token)
-        elif token.dep_ in ("nsubj", "conj", "dobj", "dative") or token.head.lower_ == "with":
-            if someone := person(sentence, token):
-                self.people.setdefault(someone, "")
+        elif _takes_part(token) and (someone := person(sentence, token)):
+            self.people.setdefault(someone, "")
 
     def thing(self, pronoun: "Token") -> str | None:
         """What "it", "them" or "there" stands for, if only one phrase before it could be meant."""
         earlier = noun_phrases(pronoun.doc[: pronoun.i]) or self.things
-        if len(earlier) == 1 and earlier[0][1] == (pronoun.lower_ in ("them", "they")):
-            return earlier[0][0] or None
-        return None
+        fitting = [name for name, is_plural in earlier if is_plural == (pronoun.lower_ == "them")]
+        return fitting[0] or None if len(fitting) == 1 else None
 
     def _only_person(self, pronoun: str) -> Mention | None:
         other = _GENDERS["she" if pronoun == "he" else "he"]
@@ -89,6 +92,10 @@ class Referents:
         return Mention(f"{owner.name}'s {role}" if owner.name else role, EntityKind.IDENTITY)
 
 
+def _takes_part(name: "Token") -> bool:
+    return name.dep_ in ("nsubj", "conj", "dobj", "dative") or name.head.lower_ == "with"
+
+
 def person(sentence: Sentence, token: "Token") -> Mention | None:
     """The person or the firm that a proper name stands for."""
     if not is_proper(token) or is_tool(token) or children(token, "det"):
@@ -96,7 +103,8 @@ def person(sentence: Sentence, token: "Token") -> Mention | None:
     name = name_of(token)
     if not name or name.isupper():
         return None
-    if name.islower() and sentence.label(token) != "PERSON":
+    is_acting = token.dep_ == "nsubj" and token.head.lower_ in ("lives", "works", "moved")
+    if name.islower() and not is_acting and sentence.label(token) != "PERSON":
         return None
     return Mention(name, EntityKind.IDENTITY)
 

@@ -20,6 +20,9 @@ _ASIDE = re.compile(r" ?\([^()]{0,200}\)")
 _DASH = re.compile(r" [-–—]+ |—")
 _LOOSE_MARK = re.compile(r" (?=[.,!?](?: |$))")
 _EMPHATIC_DO = re.compile(r"(?<=\bI )do (?=(?:really )?(?:like|love|enjoy) )")
+_TOOL_LIST = re.compile(
+    r"\b(?:uses?|using|(?:code|program|write) in) (?:[\w.+#]+(?:,? and |, ))*\w+"
+)
 _CHAT = {
     "i": "I",
     "im": "I'm",
@@ -62,7 +65,9 @@ _CUE = re.compile(
     r"|stand|care|fan\b|(?:i|we)(?:'ve| (?:\w+ ){0,2}(?:have|had|got|go|play|do|know|met|drive))"
     r"|has\b|own|bought|purchas|sold|knows|struggl|stuck|suffer|learn|stud(?:y|ie)|interest|tend"
     r"|allergic|afraid|lead|manag|teach|became|gross|disgusting|nasty|boring|here in|is from"
-    r"|awful|overrated|watch|listen|collect|avoid)",
+    r"|awful|overrated|horrible|terrible|delicious|the best|makes? me|eat|drink|wear|read"
+    r"|depends|relies|where i|come from|paint|draw|danc|swim|hik|surf|ski|knit|sew|bak|cook"
+    r"|watch|listen|collect|avoid)",
     re.IGNORECASE,
 )
 
@@ -85,9 +90,14 @@ def statements(text: str) -> Iterator[tuple[str, bool]]:
         plain = _EMPHATIC_DO.sub("", plain)
         told = _before_question(plain)
         if _CUE.search(told) and not _MAKE_BELIEVE.search(plain) and is_english(told):
-            yield with_capitals(told), True
+            yield _TOOL_LIST.sub(_with_tool_capitals, with_capitals(told)), True
         else:
             yield plain, False
+
+
+def _with_tool_capitals(listing: re.Match[str]) -> str:
+    """In lower case, the parser takes Go and React for verbs."""
+    return re.sub(r"\b(?:go|react|rust|swift|spring)\b", lambda word: word[0].title(), listing[0])
 
 
 def _unless_speech(quotation: re.Match[str]) -> str:

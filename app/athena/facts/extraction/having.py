@@ -1,0 +1,105 @@
+"""Verbs of having things and knowing people."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from athena.facts.claims import Claim, Relation, Stance
+from athena.facts.extraction import lexicon
+from athena.facts.extraction.clauses import Time
+from athena.facts.extraction.copulas import (
+    roles,
+)
+from athena.facts.extraction.objects import is_abstract, objects_of
+from athena.facts.extraction.phrases import (
+    after,
+    children,
+    given_name,
+    has_child,
+    is_tool,
+    lemma,
+)
+from athena.facts.extraction.possessives import acquaintance, named_pet
+from athena.facts.extraction.referents import person
+from athena.facts.extraction.rules import Saying
+from athena.facts.extraction.whereabouts import jobs
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+
+def _is_owned(noun: "Token") -> bool:
+    word = lemma(noun)
+    if word in lexicon.BELONGINGS or word in lexicon.FAMILY or word in lexicon.CONDITIONS:
+        return True
+    if is_tool(noun):
+        return False
+    is_counted = has_child(noun, "a", "an") or children(noun, "nummod")
+    is_qualified = children(noun, "prep", "relcl") or (
+        children(noun, "acl") and not given_name(noun)
+    )
+    return bool(is_counted) and not is_qualified and not is_abstract(noun)
+
+
+def have(say: Saying) -> Iterator[Claim]:
+    verb, clause = say.verb, say.clause
+    things = objects_of(verb)
+    is_got = lemma(verb) == "get"
+    if is_got and not say.has_happened:
+        return
+    stance = say.holds if is_got else say.habit
+    yield from jobs(say, stance)
+    for thing in things:
+        yield from named_pet(say.subject, thing) if stance == say.holds else ()
+        if lemma(thing) in ("passion", "love", "liking", "weakness", "fondness"):
+            yield from say.claims(Relation.LIKES, after(thing, "for") + after(verb, "for"), stance)
+        if lemma(thing) in ("fear", "phobia"):
+            yield from say.claims(Relation.DISLIKES, after(thing, "of"), stance)
+        if lemma(thing) in lexicon.PEOPLE and stance == say.holds and not is_got:
+            yield from acquaintance(say, thing) if given_name(thing) else ()
+        if lemma(thing) in lexicon.TROUBLES or (
+            thing.lower_ == "time" and has_child(thing, "hard")
+        ):
+            causes = after(thing, "with") + after(verb, "with") + children(thing, "acl")
+            yield from say.claims(Relation.STRUGGLES_WITH, causes, stance)
+    yield from say.claims(
+        Relation.STRUGGLES_WITH, things, stance, only=lambda it: lemma(it) in lexicon.AILMENTS
+    )
+    if is_got and clause.time == Time.PAST:
+        yield from say.claims(
+            Relation.HAS, things, stance, only=lambda it: lemma(it) in lexicon.BELONGINGS
+        )
+    elif not clause.is_ongoing:
+        yield from say.claims(Relation.HAS, things, stance, only=_is_owned)
+
+
+def own(say: Saying) -> Iterator[Claim]:
+    yield from say.claims(Relation.HAS, objects_of(say.verb), say.state)
+
+
+def drive(say: Saying) -> Iterator[Claim]:
+    yield from say.claims(Relation.HAS, objects_of(say.verb), say.habit, only=_is_owned)
+
+
+def buy(say: Saying) -> Iterator[Claim]:
+    if say.has_happened and not children(say.verb, "dative") and not after(say.verb, "for"):
+        things = objects_of(say.verb)
+        yield from say.claims(Relation.USES, things, say.holds, only=is_tool)
+        yield from say.claims(Relation.HAS, things, say.holds, only=_is_owned)
+        for thing in things:
+            yield from named_pet(say.subject, thing)
+
+
+def sell(say: Saying) -> Iterator[Claim]:
+    if say.has_happened:
+        yield from say.claims(Relation.HAS, objects_of(say.verb), Stance.DENIES)
+
+
+def know(say: Saying) -> Iterator[Claim]:
+    things = objects_of(say.verb) + after(say.verb, "with")
+    stance = (say.holds if say.has_happened else None) if lemma(say.verb) == "meet" else say.habit
+    yield from say.claims(Relation.KNOWS, things, stance, only=lambda it: person(say.sentence, it))
+
+
+def become(say: Saying) -> Iterator[Claim]:
+    if say.has_happened:
+        yield from roles(say, children(say.verb, "attr"), say.holds)

@@ -1,0 +1,116 @@
+"""Verbs of liking, learning and struggling."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from athena.facts.claims import Claim, Mention, Relation, Stance
+from athena.facts.extraction import lexicon
+from athena.facts.extraction.clauses import Time
+from athena.facts.extraction.objects import is_abstract, objects_of
+from athena.facts.extraction.phrases import (
+    after,
+    children,
+    has_child,
+    is_proper,
+    lemma,
+)
+from athena.facts.extraction.rules import IMPLIED, Saying
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
+
+
+def _liked(verb: "Token") -> list["Token"]:
+    if verb.dep_ == "relcl":
+        return (
+            [verb.head]
+            if any(t.lower_ in ("which", "that") for t in children(verb, "dobj"))
+            else []
+        )
+    return (objects_of(verb) or children(verb, "xcomp"))[:1] + after(verb, "for") * (
+        lemma(verb) == "care"
+    )
+
+
+def _is_taste(token: "Token") -> bool:
+    """Not "the way you put it", nor "the colours in it"."""
+    if token.i and token.nbor(-1).lower_ in lexicon.VAGUE_NOUNS and token.is_title:
+        return False  # "I love the idea Ana!"
+    if is_proper(token) or token.pos_ == "VERB":
+        return True
+    if has_child(token, "the") and (has_child(token, "all") or is_abstract(token)):
+        return False
+    return not children(token, "relcl", "acl") and not after(token, "of")
+
+
+def like(say: Saying) -> Iterator[Claim]:
+    word, clause = lemma(say.verb), say.clause
+    things = _liked(say.verb)
+    if not clause.is_negated:
+        if word not in ("stand", "bear", "care"):
+            yield from say.claims(Relation.LIKES, things, say.habit, only=_is_taste)
+    elif say.habit:
+        is_over = any(each.lower_ in ("anymore", "longer") for each in say.verb.subtree)
+        if word in ("prefer", "love", "adore") or (
+            is_over and not has_child(say.verb, "do", "does")
+        ):
+            yield from say.claims(Relation.LIKES, things, Stance.DENIES)
+        else:
+            yield from say.claims(Relation.DISLIKES, things, say.holds, only=_is_taste)
+
+
+def dislike(say: Saying) -> Iterator[Claim]:
+    things = _liked(say.verb)
+    if not any(lemma(each) in ("say", "admit", "ask", "bother", "break") for each in things):
+        yield from say.claims(Relation.DISLIKES, things, say.habit)
+
+
+def practise(say: Saying) -> Iterator[Claim]:
+    """Someone who plays chess, goes hiking or reads thrillers does it by choice."""
+    verb, word = say.verb, lemma(say.verb)
+
+    def is_pastime(thing: "Token") -> bool:
+        if word in ("go", "do"):
+            return thing.lower_ in lexicon.PASTIMES
+        is_generic = not children(thing, "det", "poss", "nummod") or is_proper(thing)
+        return thing.pos_ != "VERB" and (is_generic or word == "play") and not is_abstract(thing)
+
+    is_habit = say.clause.time == Time.PRESENT and not say.clause.is_ongoing
+    if not is_habit or (word == "read" and not children(verb, "advmod", "npadvmod")):
+        return
+    things = after(verb, "to") if word == "listen" else children(verb, "dobj", "xcomp", "advcl")
+    if not say.clause.is_negated:
+        yield from say.claims(
+            Relation.LIKES, things, say.holds, only=is_pastime, confidence=IMPLIED
+        )
+
+
+def pursue(say: Saying) -> Iterator[Claim]:
+    """As in "I paint" and "I swim a lot"."""
+    is_habit = say.verb.tag_ in ("VBP", "VBZ") and say.habit == say.holds
+    if is_habit and not objects_of(say.verb):
+        pastime = Mention(f"to {lemma(say.verb)}")
+        yield Claim(say.subject, Relation.LIKES, pastime, say.holds, IMPLIED)
+
+
+def avoid(say: Saying) -> Iterator[Claim]:
+    if say.clause.time == Time.PRESENT and not say.clause.is_negated:
+        things = [each for each in objects_of(say.verb) if not is_abstract(each)]
+        yield from say.claims(Relation.DISLIKES, things, say.holds, confidence=IMPLIED)
+
+
+def struggle(say: Saying) -> Iterator[Claim]:
+    causes = after(say.verb, "with", "from") or children(say.verb, "xcomp")
+    yield from say.claims(Relation.STRUGGLES_WITH, causes, say.habit)
+
+
+def learn(say: Saying) -> Iterator[Claim]:
+    if say.clause.is_ongoing or (lemma(say.verb) == "study" and say.clause.time == Time.PRESENT):
+        things = objects_of(say.verb) + after(say.verb, "about")
+        yield from say.claims(Relation.EXPRESSED_INTEREST, things, say.habit)
+
+
+def tend(say: Saying) -> Iterator[Claim]:
+    for claim in say.claims(Relation.EXHIBITS, children(say.verb, "xcomp"), say.habit):
+        yield replace(claim, object=replace(claim.object, name=f"tendency {claim.object.name}"))

@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
 from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
@@ -42,6 +43,16 @@ class Connection:
             raise BenchError(f"The server refused a request: {answer['errors'][0]['message']}")
         return next(iter(answer["data"].values()))
 
+    @contextmanager
+    def stream(self, token: str, query: str, variables: object) -> Iterator[Iterator[Any]]:
+        """A subscription's values, over SSE on a connection of its own."""
+        body = json.dumps({"query": query, "variables": variables}).encode()
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        with closing(HTTPConnection(self._http.host, self._http.port, PATIENCE_SECONDS)) as http:
+            http.request("POST", "/graphql", body, headers | {"Accept": "text/event-stream"})
+            events = (line[6:] for line in http.getresponse() if line.startswith(b"data: {"))
+            yield (next(iter(json.loads(event)["data"].values())) for event in events)
+
     def close(self) -> None:
         self._http.close()
 
@@ -65,6 +76,13 @@ class Client:
                 _STORE, id=self.session_id, events=events[start : start + BATCH_EVENTS]
             )
         ]
+
+    def say(self, text: str) -> None:
+        self.store([{"type": "MESSAGE", "role": "USER", "content": text}])
+
+    def subscribed(self, query: str) -> AbstractContextManager[Iterator[Any]]:
+        """`query` takes the cursor `$after`."""
+        return self._connection.stream(self.token, query, {"after": self.call("{ feedCursor }")})
 
     def close_topic(self) -> None:
         self.call("mutation ($id: ID!) { closeTopic(sessionId: $id) { id } }", id=self.session_id)

@@ -26,6 +26,9 @@ CHAIN = """id topic summary entities metadata status promoted qualityScore start
     heat { score importance density recallStrength lastRecalledAt }
     events(first: 200) { nodes { id content } }"""
 
+FACT = """id subject { id name isUser } relation object { id name kind } statement confidence weight
+    validFrom validTo evidence { nodes { id content } }"""
+
 
 class Refused(Exception):
     def __init__(self, error):
@@ -160,6 +163,18 @@ class Api:
         await self.settle()
         return (await self.me(f"chains {{ nodes {{ {CHAIN} }} }}"))["chains"]["nodes"][::-1]
 
+    async def facts(self, arguments=""):
+        """By statement, once workers have caught up."""
+        await self.settle()
+        found = await self.me(f"facts(first: 200, {arguments}) {{ nodes {{ {FACT} }} }}")
+        return {fact["statement"]: fact for fact in found["facts"]["nodes"]}
+
+    async def delete(self, mutation, id, dry_run=False):
+        """The counts of events, chains and facts."""
+        query = f"""mutation ($dry: Boolean!) {{
+            {mutation}(id: {json.dumps(id)}, dryRun: $dry) {{ events chains facts }} }}"""
+        return tuple((await self.call(query, dry=dry_run)).values())
+
     async def search(self, query, fields="source content", **input):
         document = f"query ($input: SearchInput!) {{ searchMemory(input: $input) {{ {fields} }} }}"
         return await self.call(document, input={"query": query, **input})
@@ -182,6 +197,12 @@ class Session:
     async def say(self, content, **fields):
         """Stores a user's message, or whatever `fields` make it, and returns the event."""
         return (await self.store(said(content, **fields)))[0]["events"][0]
+
+    async def state(self, relation, object, **fields):
+        query = f"""mutation ($id: ID!, $fact: FactInput!) {{
+            assertFact(sessionId: $id, fact: $fact) {{ {FACT} }} }}"""
+        fact = {"relation": relation, "object": object, **fields}
+        return await self.api.call(query, id=self.id, fact=fact)
 
     async def close(self):
         await self.mutate("closeTopic")
@@ -211,6 +232,10 @@ class Session:
 
 def said(content, **fields):
     return {"type": "MESSAGE", "role": "USER", "content": content, **fields}
+
+
+def in_year(year):
+    return f"{year}-06-01T12:00:00+00:00"
 
 
 def replied(content, **fields):

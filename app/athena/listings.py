@@ -1,11 +1,35 @@
 """Every paged list. The caller must already have been admitted to the parent."""
 
+from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, literal_column, or_
+from sqlalchemy import ColumnElement, DateTime, and_, bindparam, func, literal_column, or_, select
+from sqlmodel import col
 
-from athena.storage.pages import Listing, read_name, read_number, read_time, read_uuid
-from athena.storage.tables import Chain, Chains, Event, Events, Session, Sessions, User, Users
+from athena import limits
+from athena.storage.pages import (
+    Condition,
+    Listing,
+    PageRequest,
+    read_name,
+    read_number,
+    read_time,
+    read_uuid,
+)
+from athena.storage.tables import (
+    Chain,
+    Chains,
+    Claims,
+    Event,
+    Events,
+    Fact,
+    Facts,
+    Session,
+    Sessions,
+    User,
+    Users,
+)
 
 _BY_TIME = {"timestamp": read_time, "slot": read_number}
 _BY_END = {"ended_at": read_time, "seq": read_number}
@@ -68,3 +92,51 @@ EVENT_REVISIONS = Listing(
     lambda event, row: _owned(event, row) & (row.slot == event.slot) & (row.seq < event.seq),
     {"seq": read_number},
 )
+FACT_EVIDENCE = Listing(
+    Event,
+    Events,
+    Facts,
+    "id",
+    lambda fact, event: (
+        _owned(fact, event)
+        & event.seq.in_(
+            select(col(Claims.seq))
+            .where(col(Claims.fact_id) == fact.id, col(Claims.stance) != literal_column("'DENIES'"))
+            .correlate_except(Claims)
+        )
+    ),
+    _BY_TIME,
+)
+
+
+def _as_it_stood(fact: Fact, values: Mapping[str, Any]) -> Fact:
+    """With the period that `as_of` falls in, or else the last one before."""
+    begun = [p for p in fact.periods if "as_of" in values and p.lower <= values["as_of"]]
+    if begun and fact.valid_from > values["as_of"]:
+        return Fact.of(vars(fact) | {"valid_from": begun[-1].lower, "valid_to": begun[-1].upper})
+    return fact
+
+
+def _facts(condition: Condition) -> Listing[Fact]:
+    order = {"valid_from": read_time, "id": read_uuid}
+    return Listing(Fact, Facts, Users, "owner", condition, order, finish=_as_it_stood)
+
+
+_AS_OF: ColumnElement[datetime] = bindparam("as_of", type_=DateTime(timezone=True))
+_FACTS = {  # by whether there is a time, and whether ended facts are included
+    (False, False): _facts(lambda user, f: _owned(user, f) & f.valid_to.is_(None)),
+    (False, True): _facts(_owned),
+    (True, False): _facts(lambda user, f: _owned(user, f) & f.periods.op("@>")(_AS_OF)),
+    (True, True): _facts(
+        lambda user, f: (
+            _owned(user, f) & (func.least(f.valid_from, func.lower(f.periods)) <= _AS_OF)
+        )
+    ),
+}
+
+
+def user_facts(
+    first: int, after: str | None, as_of: datetime | None, include_ended: bool
+) -> PageRequest[Fact]:
+    values = (("as_of", limits.moment("asOf", as_of)),) if as_of else ()
+    return PageRequest(_FACTS[as_of is not None, include_ended], first, after, values=values)

@@ -8,7 +8,7 @@ from uuid import UUID
 from athena.chains.segments import SETTLE
 from athena.storage.database import Database
 from athena.storage.records import Record
-from athena.storage.tables import Chain, Event, Session, User
+from athena.storage.tables import Chain, Entity, Event, Fact, Session, User
 from athena_sql import sql
 
 R = TypeVar("R", bound=Record)
@@ -28,6 +28,14 @@ async def events(db: Database, ids: Sequence[UUID]) -> list[Event | None]:
 
 async def chains(db: Database, ids: Sequence[UUID]) -> list[Chain | None]:
     return await _records(db, Chain, "chains.by_ids", "id", ids)
+
+
+async def facts(db: Database, ids: Sequence[UUID]) -> list[Fact | None]:
+    return await _records(db, Fact, "facts.by_ids", "id", ids)
+
+
+async def entities(db: Database, ids: Sequence[UUID]) -> list[Entity | None]:
+    return await _records(db, Entity, "facts.entities", "id", ids)
 
 
 async def paused_until(db: Database, session_ids: Sequence[UUID]) -> list[datetime | None]:

@@ -9,6 +9,7 @@ from cachetools import LRUCache
 
 from athena.embedding.embedder import Embedder
 from athena.errors import SetupError
+from athena.facts.books import Books
 from athena.feed.hub import Hub
 from athena.search.cache import IndexCache
 from athena.sessions.callers import Whose
@@ -26,6 +27,7 @@ class Memory:
     embedder: Embedder
     feed: Hub
     indexes: IndexCache
+    books: Books
     rates: RateLimiter
     # Says "look at this user" to the workers. It neither blocks nor fails: Postgres knows what is
     # pending, and the sweeper says it again.
@@ -42,8 +44,9 @@ async def open_memory(
         await _check_model(db, embedder)
         async with Hub.running(db) as feed:
             indexes = IndexCache(db, settings.search_cache_mb << 20)
+            books = Books(db, settings.search_cache_mb << 18)
             rates = RateLimiter(settings.rate_limit)
-            yield Memory(settings, db, embedder, feed, indexes, rates, wake)
+            yield Memory(settings, db, embedder, feed, indexes, books, rates, wake)
 
 
 async def _check_model(db: Database, embedder: Embedder) -> None:

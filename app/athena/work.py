@@ -7,7 +7,10 @@ from datetime import timedelta
 
 from athena.chains.closing import close_bite
 from athena.chains.forming import rewrite_bite
+from athena.errors import Unavailable
 from athena.events.indexing import index_bite
+from athena.facts.analytics import analytics_bite
+from athena.facts.learning import embed_bite, extract_bite
 from athena.faults import log_fault
 from athena.memory import Memory
 from athena.storage.database import Connection
@@ -56,11 +59,19 @@ async def _bite(memory: Memory, connection: Connection, owner: int) -> None:
     if row is None:
         return
     user = User.of(row)
-    # A model behind an endpoint is measured on first use, which must not block the loop.
-    await asyncio.to_thread(lambda: (memory.embedder.scale, memory.embedder.dimensions))
-    # Being found by meaning comes first, so chains wait while there is more to index.
-    if not await index_bite(memory.embedder, connection, user):
-        await close_bite(memory, connection, user)
+    # Being found by meaning comes first, so the rest waits while there is more to index.
+    try:
+        # A model behind an endpoint is measured on first use, which must not block the loop.
+        await asyncio.to_thread(lambda: (memory.embedder.scale, memory.embedder.dimensions))
+        more = await index_bite(memory.embedder, connection, user)
+    except Unavailable:
+        while await extract_bite(memory, connection, user):  # facts need no embedder
+            pass
+        raise
+    if not more and not await extract_bite(memory, connection, user):
         await rewrite_bite(memory, connection, user)
+        await close_bite(memory, connection, user)
+        await embed_bite(memory.embedder, connection, user)
+        await analytics_bite(connection, user)
     async with user_locked(connection, user):
         await connection.execute(sql("work.next_due"), owner)

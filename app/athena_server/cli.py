@@ -86,6 +86,28 @@ def reembed() -> None:
         asyncio.run(run(settings, url))
 
 
+@athena.group()
+def graph() -> None:
+    """Look after the knowledge graph."""
+
+
+@graph.command()
+def rebuild() -> None:
+    """Make the graph again from the stored facts. The server may be running."""
+    from athena.facts.graph import rebuild
+    from athena.storage.database import Database
+    from athena.storage.migrations import migrate
+    from athena_server.services import database
+
+    async def run(url: str) -> tuple[int, int]:
+        await migrate(url)
+        async with Database.open(url, 1) as db:
+            return await rebuild(db)
+
+    with database(read_settings()) as url:
+        click.echo("The graph has {:,} entities and {:,} facts.".format(*asyncio.run(run(url))))
+
+
 @athena.command()
 def demo() -> None:
     """Play a short story through the running server, and search it."""

@@ -5,7 +5,7 @@ A part is a module with `measure(run)`, which yields rows and leaves the workers
 
 from collections.abc import Callable, Iterable
 
-from bench.parts import crowd, facts, growth, ingest, mem0, recall, speed, topics
+from bench.parts import crowd, facts, graph, growth, ingest, live, mem0, recall, speed, topics
 from bench.results import Row
 from bench.run import Run
 
@@ -16,6 +16,8 @@ PARTS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "facts": facts.measure,
     "speed": speed.measure,
     "ingest": ingest.measure,
+    "live": live.measure,
     "growth": growth.measure,
     "crowd": crowd.measure,
+    "graph": graph.measure,
 }

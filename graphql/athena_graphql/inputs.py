@@ -5,6 +5,7 @@ from datetime import datetime
 import strawberry
 
 from athena.events.kinds import EventType, Role
+from athena.facts.claims import Relation
 from athena.search.searching import Source
 from athena_graphql.fields import about, optional
 from athena_graphql.scalars import Metadata
@@ -45,6 +46,15 @@ class EventInput:
     )
     timestamp: datetime | None = optional(_TIME)
     idempotency_key: str | None = optional(_KEY)
+
+
+@strawberry.input(description="A fact to state outright.")
+class FactInput:
+    subject: str | None = optional("Who or what it is about; the user by default.")
+    relation: Relation = about("How the subject stands to the object.")
+    object: str = about("Its other end, in up to 256 characters.")
+    valid_from: datetime | None = optional("Since when it holds; now by default.")
+    replaces: strawberry.ID | None = optional("A fact that this one ends.")
 
 
 @strawberry.input(description="What to look for, and where.")

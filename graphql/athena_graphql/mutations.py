@@ -1,15 +1,23 @@
 """The Mutation type."""
 
+from typing import Annotated
+
 import strawberry
 
-from athena.events import writing
+from athena import forgetting
+from athena.events import removal, writing
+from athena.facts import analytics, asserting
 from athena.sessions import handles
 from athena.storage import tables
 from athena_graphql.fields import resolved
-from athena_graphql.inputs import EventInput, InteractionInput, SessionInput
+from athena_graphql.inputs import EventInput, FactInput, InteractionInput, SessionInput
 from athena_graphql.request import Info
-from athena_graphql.types.events import StoreResult
+from athena_graphql.types.events import Event, StoreResult
+from athena_graphql.types.facts import Fact
+from athena_graphql.types.operations import Acknowledgement, Deletion
 from athena_graphql.types.sessions import Session
+
+DryRun = Annotated[bool, strawberry.argument(description="Count, and delete nothing.")]
 
 
 @strawberry.type(description="Writes. Each returns once Postgres has committed it.")
@@ -61,3 +69,33 @@ class Mutation:
     @resolved("Ends the session's pause.", Session)
     async def resume_persistence(self, info: Info, session_id: strawberry.ID) -> tables.Session:
         return await handles.resume(info.context.memory, info.context.caller, session_id)
+
+    @resolved("States a fact, and stores a note as its evidence.", Fact)
+    async def assert_fact(
+        self, info: Info, session_id: strawberry.ID, fact: FactInput
+    ) -> tables.SeenFact:
+        new = asserting.NewFact(**vars(fact))
+        return await asserting.assert_fact(
+            info.context.memory, info.context.caller, session_id, new
+        )
+
+    @resolved("Replaces an event's text. The old text goes as if it were deleted.", Event)
+    async def edit_event(self, info: Info, id: strawberry.ID, content: str) -> tables.Event:
+        return await forgetting.edit_event(info.context.memory, info.context.caller, id, content)
+
+    @resolved("Deletes an event, and all that was derived from it.", Deletion)
+    async def forget_event(
+        self, info: Info, id: strawberry.ID, dry_run: DryRun = False
+    ) -> removal.Deletion:
+        return await forgetting.forget_event(info.context.memory, info.context.caller, id, dry_run)
+
+    @resolved("Deletes a fact. Its events stay, and don't bring it back.", Deletion)
+    async def forget_fact(
+        self, info: Info, id: strawberry.ID, dry_run: DryRun = False
+    ) -> removal.Deletion:
+        return await forgetting.forget_fact(info.context.memory, info.context.caller, id, dry_run)
+
+    @resolved("Has workers find the communities of the tenant's users. For admins.")
+    async def trigger_graph_analytics(self, info: Info) -> Acknowledgement:
+        message = await analytics.trigger_analytics(info.context.memory, info.context.caller)
+        return Acknowledgement(message=message)

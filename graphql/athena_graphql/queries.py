@@ -17,6 +17,7 @@ from athena_graphql.request import Info
 from athena_graphql.types.chains import Chain
 from athena_graphql.types.connections import Paged, UserConnection
 from athena_graphql.types.events import Event
+from athena_graphql.types.facts import Fact
 from athena_graphql.types.operations import Health
 from athena_graphql.types.reading import Context, SearchResult
 from athena_graphql.types.sessions import Session, User
@@ -72,6 +73,10 @@ class Query:
     @resolved("A chain by its id.", Chain | None)
     async def chain(self, info: Info, id: strawberry.ID) -> tables.Chain | None:
         return await access.find_chain(info.context.memory, info.context.caller, id)
+
+    @resolved("A fact by its id.", Fact | None)
+    async def fact(self, info: Info, id: strawberry.ID) -> tables.Fact | None:
+        return await access.find_fact(info.context.memory, info.context.caller, id)
 
     @resolved("Subscribe after this to miss nothing since this query.")
     def feed_cursor(self, info: Info) -> str:

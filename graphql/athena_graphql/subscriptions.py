@@ -5,11 +5,11 @@ from typing import Annotated
 
 import strawberry
 
-from athena.feed.changes import ChainChangeKind, EventChangeKind
+from athena.feed.changes import ChainChangeKind, EventChangeKind, FactChangeKind
 from athena.feed.following import Change, follow
 from athena_graphql.fields import resolved
 from athena_graphql.request import Info
-from athena_graphql.types.changes import ChainChange, EventChange
+from athena_graphql.types.changes import ChainChange, EventChange, FactChange
 
 Whose = Annotated[
     str | None,
@@ -40,3 +40,10 @@ class Subscription:
         return await follow(
             request.memory, request.caller, EventChangeKind, user_id, after, thread_id
         )
+
+    @resolved("Facts as they change.", FactChange, is_subscription=True)
+    async def fact_changed(
+        self, info: Info, user_id: Whose = None, after: Cursor = None
+    ) -> AsyncGenerator[Change]:
+        request = info.context
+        return await follow(request.memory, request.caller, FactChangeKind, user_id, after)

@@ -7,13 +7,14 @@ from datetime import timedelta
 
 from athena import work
 from athena.chains.recall import archive_cold
+from athena.facts.analytics import want_analytics
 from athena.faults import log_fault
 from athena.feed.changes import prune_changes
 from athena.memory import Memory
 
 logger = logging.getLogger(__name__)
 
-Task = Callable[[Memory], Awaitable[None]]
+Task = Callable[[Memory], Awaitable[object]]
 LONGEST_NAP = timedelta(seconds=10)
 
 
@@ -26,6 +27,7 @@ async def sweep(memory: Memory) -> None:
 SCHEDULE: dict[str, tuple[timedelta, Task]] = {
     "sweep": (timedelta(seconds=1), sweep),
     "archive": (timedelta(minutes=1), archive_cold),
+    "analytics": (timedelta(days=1), want_analytics),
     "prune_changes": (timedelta(hours=1), lambda memory: prune_changes(memory.db)),
 }
 

@@ -11,6 +11,12 @@ def migrations() -> list[str]:
     return [script.read_text("utf-8") for script in sorted(scripts, key=lambda s: s.name)]
 
 
+def migration(name: str) -> str:
+    """`migration("graph")` is the script `NNNN_graph.sql`."""
+    scripts = (files(__name__) / "migrations").iterdir()
+    return next(s for s in scripts if s.name.endswith(f"_{name}.sql")).read_text("utf-8")
+
+
 @cache
 def sql(name: str) -> str:
     """`sql("events.window")` is the query under `-- name: window` in `queries/events.sql`."""

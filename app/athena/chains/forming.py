@@ -16,6 +16,10 @@ from athena.chains.small_talk import is_small_talk
 from athena.chains.turn import Turn
 from athena.embedding.embedder import Embedder
 from athena.events.kinds import EventType, Role
+from athena.events.removal import dissolve
+from athena.facts.claims import Cited, Origin
+from athena.facts.keeping import keep
+from athena.facts.promotion import promoted_claims
 from athena.feed.changes import ChainChangeKind, record_changes
 from athena.language.parser import parsing
 from athena.language.terms import term_ids
@@ -58,9 +62,9 @@ async def close_segment(
     turns = sorted(earlier + segment, key=lambda turn: turn.timestamp)
     chain_id = earlier_id or uuid4()
     kind = ChainChangeKind.MERGED if earlier_id else ChainChangeKind.CREATED
-    description = await _describe(memory, turns)
+    reading = await _read(memory, turns)
     async with user_locked(connection, user):
-        await _save(connection, user, stream, chain_id, turns, description, kind)
+        await _save(connection, user, stream, chain_id, turns, reading, kind)
         await connection.execute(sql("segments.close"), *closing, chain_id)
     memory.feed.changed()
 
@@ -71,10 +75,14 @@ async def rewrite_bite(memory: Memory, connection: Connection, user: User) -> No
         turns = await chain_turns(memory.embedder, connection, user, chain["id"])
         if any(turn.seq > user.indexed_seq for turn in turns):
             continue
-        description = await _describe(memory, turns)
+        if is_small_talk(turns):  # all that mattered has been deleted
+            async with user_locked(connection, user):
+                await dissolve(connection, user.owner, [chain["id"]])
+            continue
+        reading = await _read(memory, turns)
         async with user_locked(connection, user):
             await _save(
-                connection, user, chain, chain["id"], turns, description, ChainChangeKind.UPDATED
+                connection, user, chain, chain["id"], turns, reading, ChainChangeKind.UPDATED
             )
         memory.feed.changed()
 
@@ -106,10 +114,14 @@ async def chain_turns(
     return [turn_of(row, embedder.dimensions) for row in rows]
 
 
-async def _describe(memory: Memory, turns: list[Turn]) -> Description:
-    def run() -> Description:
-        with parsing(memory.settings.cache) as parser:
-            return describe(turns, parser, memory.embedder)
+async def _read(memory: Memory, turns: list[Turn]) -> tuple[Description, list[Cited]]:
+    """The chain's description, and what it would add to the graph if promoted."""
+    cache = memory.settings.cache
+
+    def run() -> tuple[Description, list[Cited]]:
+        with parsing(cache) as parser:
+            found = describe(turns, parser, memory.embedder)
+        return found, promoted_claims(turns, found.entities, found.topic, cache)
 
     return await asyncio.to_thread(run)
 
@@ -120,13 +132,14 @@ async def _save(
     place: asyncpg.Record,
     chain_id: UUID,
     turns: list[Turn],
-    description: Description,
+    reading: tuple[Description, list[Cited]],
     kind: ChainChangeKind,
 ) -> None:
     await _check_unchanged(connection, user, turns)
+    description, claims = reading
     work = density(turns, bool(description.entities))
     words = " ".join([description.topic, description.summary, *description.entities])
-    await connection.execute(
+    promoted = await connection.fetchval(
         sql("chains.save"),
         user.owner,
         chain_id,
@@ -147,8 +160,11 @@ async def _save(
     )
     await record_changes(connection, user.owner, kind, [chain_id])
     hot = base_heat(description.importance, work) >= PROMOTION_HEAT
-    if hot and await connection.fetchval(sql("chains.promote"), chain_id):
+    if hot and not promoted:
+        await connection.execute(sql("chains.promote"), chain_id)
         await record_changes(connection, user.owner, ChainChangeKind.PROMOTED, [chain_id])
+    if hot or promoted:
+        await keep(connection, user.owner, Origin.PROMOTED, claims, chain_id)
 
 
 async def _check_unchanged(connection: Connection, user: User, turns: Sequence[Turn]) -> None:

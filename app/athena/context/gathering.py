@@ -2,24 +2,26 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from athena import limits
-from athena.context.prompt import Count, Prompt, lay_out
+from athena.context.prompt import Prompt, lay_out
 from athena.context.sections import sections_of
 from athena.context.tokens import token_counter
 from athena.errors import InvalidArgument
 from athena.events.kinds import EventType
+from athena.facts.persona import Persona, persona
 from athena.memory import Memory
 from athena.search.searching import SearchResult, find, results_of
 from athena.sessions.access import Reader, open_session
 from athena.sessions.callers import Caller
-from athena.storage.tables import Chain, Event
+from athena.storage.tables import Chain, Event, SeenFact
 from athena_sql import sql
 
 NOTES = 10
 CHAINS = 5
 MEMORIES = 10
+FACTS = 10
 INLINE_TOKENS = 4000  # a smaller prompt is quicker made than handed to a thread
 
 
@@ -35,24 +37,36 @@ class ContextRequest:
 
 @dataclass(slots=True)
 class Context:
+    """The persona and the prompt are made only if they are asked for."""
+
+    _memory: Memory
+    _reader: Reader
+    _max_tokens: int
     window: list[Event]
-    notes: list[Event]
-    chains: list[Chain]
-    memories: list[SearchResult]
-    max_tokens: int
-    count: Count
+    notes: list[Event] = field(default_factory=list)
+    chains: list[Chain] = field(default_factory=list)
+    memories: list[SearchResult] = field(default_factory=list)
+    facts: list[SeenFact] = field(default_factory=list)
+    _persona: Persona | None = None
     _prompt: Prompt | None = None
+    _lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    async def persona(self) -> Persona:
+        async with self._lock:
+            self._persona = self._persona or await persona(self._memory, self._reader)
+        return self._persona
 
     async def prompt(self) -> Prompt:
-        """Laid out only if it is asked for."""
-        if self._prompt is None:
-            sections = sections_of(self.window, self.notes, self.chains, self.memories)
-            if self.max_tokens <= INLINE_TOKENS:
-                self._prompt = lay_out(sections, self.max_tokens, self.count)
-            else:
-                self._prompt = await asyncio.to_thread(
-                    lay_out, sections, self.max_tokens, self.count
-                )
+        facts = [*self.facts, *(await self.persona()).facts]
+
+        def make() -> Prompt:
+            sections = sections_of(facts, self.window, self.notes, self.chains, self.memories)
+            return lay_out(sections, self._max_tokens, token_counter(self._memory.settings.cache))
+
+        async with self._lock:
+            if self._prompt is None:
+                inline = self._max_tokens <= INLINE_TOKENS
+                self._prompt = make() if inline else await asyncio.to_thread(make)
         return self._prompt
 
 
@@ -60,29 +74,26 @@ async def gather(memory: Memory, caller: Caller, request: ContextRequest) -> Con
     limit = limits.page_size("limit", request.limit)
     if request.max_tokens < 0:
         raise InvalidArgument("maxTokens must not be negative")
-    budget = request.max_tokens, token_counter(memory.settings.cache)
     user, session = await open_session(memory, caller, request.session_id)
+    reader = Reader(user, session)
     rows = await memory.db.fetch(
         sql("events.window"), user.owner, session.stream_id, limit, request.types
     )
-    window = [Event.of(row) for row in reversed(rows)]
+    context = Context(memory, reader, request.max_tokens, [Event.of(row) for row in reversed(rows)])
     if request.query is None:
         sight = user.owner, session.project_id, session.channel
         notes = await memory.db.fetch(sql("events.recent_notes"), *sight, NOTES)
         chains = await memory.db.fetch(sql("chains.recent"), *sight, CHAINS)
-        return Context(
-            window, [Event.of(r) for r in notes], [Chain.of(r) for r in chains], [], *budget
-        )
-    reader = Reader(user, session)
-    hits = await find(memory, reader, request.query, limit + NOTES + MEMORIES, CHAINS)
+        context.notes, context.chains = list(map(Event.of, notes)), list(map(Chain.of, chains))
+        return context
+    hits = await find(memory, reader, request.query, limit + NOTES + MEMORIES, CHAINS, FACTS)
     hits = [hit for hit in hits if hit.relevant]
     found = await results_of(memory, reader, hits, request.recall and not caller.read_only)
-    shown = {event.id for event in window}
+    shown = {event.id for event in context.window}
     events = [(result, result.event) for result in found if result.event]
-    return Context(
-        window,
-        [event for _, event in events if event.type == EventType.NOTE][:NOTES],
-        [result.chain for result in found if result.chain],
-        [r for r, e in events if e.type != EventType.NOTE and e.id not in shown][:MEMORIES],
-        *budget,
-    )
+    others = [r for r, e in events if e.type != EventType.NOTE and e.id not in shown]
+    context.notes = [event for _, event in events if event.type == EventType.NOTE][:NOTES]
+    context.chains = [result.chain for result in found if result.chain]
+    context.memories = others[:MEMORIES]
+    context.facts = [result.fact for result in found if result.fact]
+    return context

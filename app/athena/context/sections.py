@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from athena.context.prompt import Item, Section
 from athena.events.kinds import EventType
 from athena.search.searching import SearchResult
-from athena.storage.tables import Chain, Event
+from athena.storage.tables import Chain, Event, SeenFact
 
 COMPARED_CHARS = 20_000  # of each event, when looking for a summary's sentences in it
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？])")
@@ -14,6 +14,7 @@ _ATTRIBUTION = re.compile(r"[^:.!?]{1,60}: ")
 
 
 def sections_of(
+    facts: Sequence[SeenFact],
     window: Sequence[Event],
     notes: Sequence[Event],
     chains: Sequence[Chain],
@@ -24,6 +25,7 @@ def sections_of(
     recent = [_event_item(event, event.content, "%Y-%m-%d %H:%M") for event in reversed(window)]
     quoted = " ".join(" ".join(i.text[:COMPARED_CHARS].split()) for i in noted + found + recent)
     return [
+        Section("facts", [Item(f"since {f.valid_from:%Y-%m-%d}", "", f.statement) for f in facts]),
         Section("notes", noted),
         Section("memories", found),
         Section("topics", [_chain_item(chain, quoted) for chain in chains]),

@@ -18,14 +18,28 @@ class ChainChangeKind(StrEnum):
     PROMOTED = "PROMOTED"
     ARCHIVED = "ARCHIVED"
     REVIVED = "REVIVED"
+    DELETED = "DELETED"
+
+
+class FactChangeKind(StrEnum):
+    LEARNED = "LEARNED"
+    REINFORCED = "REINFORCED"
+    ENDED = "ENDED"
+    DELETED = "DELETED"
 
 
 class EventChangeKind(StrEnum):
     STORED = "STORED"
     COALESCED = "COALESCED"
+    EDITED = "EDITED"
+    DELETED = "DELETED"
 
 
-SUBJECTS: dict[type[StrEnum], str] = {ChainChangeKind: "chain", EventChangeKind: "event"}
+SUBJECTS: dict[type[StrEnum], str] = {
+    ChainChangeKind: "chain",
+    EventChangeKind: "event",
+    FactChangeKind: "fact",
+}
 
 
 async def record_changes(

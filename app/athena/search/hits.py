@@ -6,6 +6,7 @@ from typing import NamedTuple
 from uuid import UUID
 
 from athena.embedding.scale import Scale
+from athena.facts.validity import Standing
 from athena.search.analysis import Question
 from athena.search.index import Place
 from athena.search.postings import Floats, Rows
@@ -47,6 +48,7 @@ class Hit:
     slot: int = 0
     span: tuple[int, int] = (0, 0)
     chain_id: UUID | None = None
+    fact: tuple[UUID, Standing] | None = None
     stands_for: UUID | None = None  # a chain left out for only repeating this event
 
     @property

@@ -12,20 +12,23 @@ import numpy as np
 from athena import limits, lookups
 from athena.chains.recall import recall
 from athena.errors import InvalidArgument
+from athena.facts.seeing import seen_facts
 from athena.memory import Memory
 from athena.search.analysis import question_of
+from athena.search.fact_ranking import with_facts
 from athena.search.hits import Bounds, Hit, Query, Signal
 from athena.search.ranking import rank
 from athena.search.voice import in_own_voice, speakers_seen
 from athena.sessions.access import Reader, open_session, open_user
 from athena.sessions.callers import Caller
-from athena.storage.tables import Chain, Event
+from athena.storage.tables import Chain, Event, SeenFact
 from athena_sql import sql
 
 
 class Source(StrEnum):
     EVENT = "EVENT"
     CHAIN = "CHAIN"
+    FACT = "FACT"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +55,16 @@ class SearchResult:
     timestamp: datetime
     event: Event | None = None
     chain: Chain | None = None
+    fact: SeenFact | None = None
 
 
 async def search_memory(memory: Memory, caller: Caller, search: Search) -> list[SearchResult]:
     limit = limits.page_size("limit", search.limit)
     reader = await _reader(memory, caller, search)
     sources = Source if search.sources is None else search.sources
-    events, chains = limit * (Source.EVENT in sources), limit * (Source.CHAIN in sources)
+    events, chains, facts = (limit * (source in sources) for source in Source)
     bounds = await _bounds(memory, reader, search)
-    hits = await find(memory, reader, search.query, events, chains, bounds, one_list=True)
+    hits = await find(memory, reader, search.query, events, chains, facts, bounds, one_list=True)
     recalling = search.recall and reader.session is not None and not caller.read_only
     return await results_of(memory, reader, hits[:limit], recalling)
 
@@ -71,14 +75,15 @@ async def find(
     text: str,
     events: int,
     chains: int,
+    facts: int,
     bounds: Bounds | None = None,
     one_list: bool = False,
 ) -> list[Hit]:
-    """Up to so many events and so many chains, best first."""
+    """Up to so many events, chains and facts, best first."""
     text = limits.text("query", text)
     if not text.strip():
         raise InvalidArgument("query is empty")
-    sight = (reader.session.project_id, reader.session.channel) if reader.session else None
+    sight = reader.sight
     speakers = await memory.indexes.read(reader.user, lambda index: speakers_seen(index, sight))
 
     def read_query() -> Query:
@@ -88,7 +93,9 @@ async def find(
         return Query(question, vector, scale, sight, events, chains, bounds or Bounds(), one_list)
 
     query = await asyncio.to_thread(read_query)
-    return await memory.indexes.read(reader.user, lambda index: rank(index, query))
+    hits = await memory.indexes.read(reader.user, lambda index: rank(index, query))
+    async with memory.books.open(reader.user) as book:
+        return await with_facts(memory.db, book, reader.user.owner, text, query, hits, facts)
 
 
 async def results_of(
@@ -106,6 +113,7 @@ async def results_of(
     if ids:
         found = await (recall(memory, owner, ids) if recalling else lookups.chains(memory.db, ids))
         chains = {chain.id: chain for chain in found if chain}
+    facts = await seen_facts(memory, reader, dict(hit.fact for hit in hits if hit.fact))
     results = []
     for hit in hits:
         ranked = hit.score, hit.similarity, hit.signals
@@ -116,6 +124,10 @@ async def results_of(
         elif hit.chain_id and (chain := chains.get(hit.chain_id)):
             results.append(
                 SearchResult(Source.CHAIN, chain.summary, *ranked, chain.ended_at, chain=chain)
+            )
+        elif hit.fact and (fact := facts.get(hit.fact[0])):
+            results.append(
+                SearchResult(Source.FACT, fact.statement, *ranked, fact.valid_from, fact=fact)
             )
     return results
 

@@ -9,7 +9,7 @@ from athena import limits
 from athena.errors import NotFound
 from athena.memory import Memory
 from athena.sessions.callers import Caller, Whose
-from athena.storage.tables import Chain, Event, Session, User
+from athena.storage.tables import Chain, Event, Fact, Session, User
 from athena_sql import sql
 
 NOBODY = 0  # the owner of a user who has stored nothing; no row has it
@@ -21,6 +21,10 @@ class Reader:
 
     user: User
     session: Session | None = None
+
+    @property
+    def sight(self) -> tuple[str, str] | None:
+        return (self.session.project_id, self.session.channel) if self.session else None
 
 
 def admit(memory: Memory, caller: Caller, user_id: str | None = None) -> None:
@@ -37,7 +41,8 @@ async def open_user(memory: Memory, caller: Caller, field: str, user_id: str | N
 
 
 def unknown_user(tenant_id: str, user_id: str) -> User:
-    return User(owner=NOBODY, tenant_id=tenant_id, user_id=user_id, clock=0, indexed_seq=0, epoch=0)
+    marks = dict.fromkeys(User.model_fields, 0)
+    return User.of(marks | {"owner": NOBODY, "tenant_id": tenant_id, "user_id": user_id})
 
 
 async def find_session(memory: Memory, caller: Caller, id: str) -> Session | None:
@@ -55,6 +60,11 @@ async def find_chain(memory: Memory, caller: Caller, id: str) -> Chain | None:
     return Chain.of(row) if row else None
 
 
+async def find_fact(memory: Memory, caller: Caller, id: str) -> Fact | None:
+    row = await _find(memory, caller, "facts.with_user", "id", id)
+    return Fact.of(row) if row else None
+
+
 async def open_session(memory: Memory, caller: Caller, session_id: str) -> tuple[User, Session]:
     row = await _find(memory, caller, "sessions.with_user", "sessionId", session_id)
     if row is None:
@@ -65,7 +75,7 @@ async def open_session(memory: Memory, caller: Caller, session_id: str) -> tuple
 async def session_to_write(memory: Memory, caller: Caller, session_id: str) -> tuple[int, UUID]:
     """Its owner and id, mostly from a cache. The write itself checks that the session is there."""
     caller.check_may_write()
-    id = _uuid("sessionId", session_id)
+    id = uuid_of("sessionId", session_id)
     whose = memory.session_owners.get(id) if id else None
     if id and whose and caller.reaches(whose.tenant_id, whose.user_id, whose.agent_id):
         admit(memory, caller, whose.user_id)
@@ -83,7 +93,7 @@ def no_session() -> NotFound:
 async def _find(
     memory: Memory, caller: Caller, query: str, field: str, id: str
 ) -> asyncpg.Record | None:
-    row = await memory.db.row(sql(query), _uuid(field, id))
+    row = await memory.db.row(sql(query), uuid_of(field, id))
     if row and caller.reaches(row["tenant_id"], row["user_id"], row.get("agent_id")):
         admit(memory, caller, row["user_id"])
         return row
@@ -91,7 +101,7 @@ async def _find(
     return None
 
 
-def _uuid(field: str, text: str) -> UUID | None:
+def uuid_of(field: str, text: str) -> UUID | None:
     try:
         return UUID(limits.identifier(field, text))
     except ValueError:

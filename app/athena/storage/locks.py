@@ -16,7 +16,7 @@ class Overtaken(Exception):
 async def user_locked(connection: Connection, user: User) -> AsyncIterator[None]:
     """A transaction in which nothing of the user's has been deleted since `user` was read."""
     async with connection.transaction():
-        row = await connection.fetchrow(sql("users.lock"), user.owner)
+        row = await connection.fetchrow(sql("users.lock_for_work"), user.owner)
         if row is None or row["epoch"] != user.epoch:
             raise Overtaken
         yield

@@ -34,6 +34,7 @@ class Listing(Generic[R]):
     belongs: Condition  # takes the parent's columns and the row's
     order: Mapping[str, Callable[[str], object]]  # columns, and how to read each from a cursor
     descending: bool = True
+    finish: Callable[[R, Mapping[str, object]], R] = lambda record, values: record
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class PageRequest(Generic[R]):
     first: int
     after: str | None = None
     filters: Filters = ()
+    values: tuple[tuple[str, object], ...] = ()  # for the parameters of `listing.belongs`
 
 
 @dataclass
@@ -71,6 +73,7 @@ async def fetch_pages(
         if page.nodes:
             position = [str(getattr(page.nodes[-1], column)) for column in listing.order]
             page.end_cursor = base64.urlsafe_b64encode(json.dumps(position).encode()).decode()
+            page.nodes = [listing.finish(node, values) for node in page.nodes]
     return [pages[parent] for parent in parents]
 
 
@@ -115,7 +118,7 @@ def _filtered(request: PageRequest[R]) -> tuple[str, ...]:
 
 
 def _filter_values(request: PageRequest[R]) -> dict[str, object]:
-    return {
+    return dict(request.values) | {
         f"any_{column}": [limits.identifier(column, value) for value in passing]
         for column, passing in request.filters
     }

@@ -6,10 +6,11 @@ from typing import Any
 from uuid import UUID
 
 from sqlalchemy import ARRAY, BigInteger, Column, DateTime, Text
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.dialects.postgresql import JSONB, TSTZMULTIRANGE
 from sqlmodel import Field
 
 from athena.events.kinds import EventType, Role
+from athena.facts.claims import EntityKind, Relation
 from athena.storage.records import Record
 
 SCHEMA = {"schema": "athena"}
@@ -38,6 +39,7 @@ class User(Record):
     clock: int = _big()
     indexed_seq: int = _big()
     epoch: int = _big()
+    facts_version: int = _big()
 
 
 class Session(Record):
@@ -99,6 +101,60 @@ class Chain(Record):
     promoted: bool
     started_at: datetime = _time()
     ended_at: datetime = _time()
+
+
+class Entity(Record):
+    owner: int = _big()
+    id: UUID = Field(primary_key=True)
+    name: str
+    kind: EntityKind = _column(Text)
+    is_user: bool
+    community: int | None
+    bridge_score: int
+
+
+class FactBase(Record):
+    owner: int = _big()
+    id: UUID = Field(primary_key=True)
+    relation: Relation = _column(Text)
+    statement: str
+    confidence: float
+    weight: int
+    valid_from: datetime = _time()
+    valid_to: datetime | None = _time()
+    recorded_at: datetime = _time()
+
+
+class Fact(FactBase):
+    """As one who sees all of a user's evidence has it."""
+
+    subject_id: UUID
+    object_id: UUID
+    periods: list[Any] = _column(TSTZMULTIRANGE)
+
+
+class SeenFact(FactBase):
+    """As one reader has it. It is in no table."""
+
+    subject: Entity
+    object: Entity
+    sight: tuple[str, str] | None
+
+
+class Facts(Fact, table=True):
+    __table_args__ = SCHEMA
+
+
+class Claims(Record, table=True):
+    __table_args__ = SCHEMA
+
+    owner: int = _big(key=True)
+    seq: int = _big(key=True)
+    stated: int = _big(key=True)
+    origin: str = Field(primary_key=True)
+    key: UUID = Field(primary_key=True)
+    stance: str = Field(primary_key=True)
+    fact_id: UUID
 
 
 class Users(User, table=True):

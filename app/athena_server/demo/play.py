@@ -1,4 +1,4 @@
-"""Stores the story, prints chains as the subscription delivers them, then searches."""
+"""Stores the story, prints chains and facts as subscriptions deliver them, then searches."""
 
 import asyncio
 import secrets
@@ -21,6 +21,9 @@ STORE = """mutation ($id: ID!, $events: [EventInput!]!) {
 CHAINS = """subscription ($user: String, $after: String) {
     chainChanged(userId: $user, after: $after) { kind chain { topic summary heat { importance } } }
 }"""
+FACTS = """subscription ($user: String, $after: String) {
+    factChanged(userId: $user, after: $after) { kind fact { statement } }
+}"""
 SEARCH = """query ($user: String, $query: String!) {
     searchMemory(input: {userId: $user, query: $query, limit: 2}) { source content timestamp }
 }"""
@@ -34,7 +37,10 @@ async def play(settings: Settings) -> None:
     async with Client.open(settings, LOCAL, user_id=user) as client:
         console.print(f"An invented story, stored for the user {user} of the tenant {LOCAL}.")
         cursor = await client.call("{ feedCursor }")
-        watcher = asyncio.create_task(_watch(client, console, user, cursor))
+        watcher = asyncio.gather(
+            _watch_chains(client, console, user, cursor),
+            _watch_facts(client, console, user, cursor),
+        )
         try:
             for scene in SCENES:
                 await _play_scene(client, console, user, scene)
@@ -66,13 +72,20 @@ async def _play_scene(client: Client, console: Console, user: str, scene: Scene)
     await asyncio.sleep(BEAT_SECONDS)
 
 
-async def _watch(client: Client, console: Console, user: str, cursor: str) -> None:
+async def _watch_chains(client: Client, console: Console, user: str, cursor: str) -> None:
     async for change in client.subscribe(CHAINS, user=user, after=cursor):
         if change["kind"] in ("CREATED", "MERGED"):
             chain = change["chain"]
             title = f"chain {change['kind'].lower()}: {chain['topic']}"
             heat = f"  (importance {chain['heat']['importance']:.2f})\n"
             _indented(console, Text.assemble((title, "green"), (heat, "dim"), chain["summary"]))
+
+
+async def _watch_facts(client: Client, console: Console, user: str, cursor: str) -> None:
+    async for change in client.subscribe(FACTS, user=user, after=cursor):
+        if change["kind"] in ("LEARNED", "ENDED") and change["fact"]:
+            title = f"fact {change['kind'].lower()}: "
+            _indented(console, Text.assemble((title, "cyan"), change["fact"]["statement"]))
 
 
 def _indented(console: Console, text: Text) -> None:

@@ -104,4 +104,5 @@ QUESTIONS = [
     "Does Ines have any allergies?",
     "ERR_POOL_4012",
     "How much is my rent?",
+    "Where do I live?",
 ]

@@ -4,13 +4,14 @@ import strawberry
 from strawberry import Parent
 
 from athena import lookups
-from athena.feed.changes import ChainChangeKind, EventChangeKind
+from athena.feed.changes import ChainChangeKind, EventChangeKind, FactChangeKind
 from athena.feed.following import Change
 from athena.storage import tables
 from athena_graphql.fields import about, resolved
 from athena_graphql.request import Info
 from athena_graphql.types.chains import Chain
 from athena_graphql.types.events import Event
+from athena_graphql.types.facts import Fact
 
 
 @strawberry.type
@@ -39,3 +40,14 @@ class EventChange(_Change):
     @staticmethod
     async def event(change: Parent[Change], info: Info) -> tables.Event | None:
         return await info.context.load(lookups.events, key=change.object_id)
+
+
+@strawberry.type(description="Something happened to a fact.")
+class FactChange(_Change):
+    kind: FactChangeKind = about("What happened.")
+    object_id: strawberry.ID = about("The fact's id.", name="factId")
+
+    @resolved("The fact as it is now; null once deleted.", Fact | None)
+    @staticmethod
+    async def fact(change: Parent[Change], info: Info) -> tables.Fact | None:
+        return await info.context.load(lookups.facts, key=change.object_id)

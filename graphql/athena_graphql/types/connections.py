@@ -14,10 +14,12 @@ from athena_graphql.request import Info
 if TYPE_CHECKING:
     from athena_graphql.types.chains import Chain
     from athena_graphql.types.events import Event
+    from athena_graphql.types.facts import Fact
     from athena_graphql.types.sessions import Session, User
 
 EventRef = Annotated["Event", strawberry.lazy("athena_graphql.types.events")]
 ChainRef = Annotated["Chain", strawberry.lazy("athena_graphql.types.chains")]
+FactRef = Annotated["Fact", strawberry.lazy("athena_graphql.types.facts")]
 SessionRef = Annotated["Session", strawberry.lazy("athena_graphql.types.sessions")]
 UserRef = Annotated["User", strawberry.lazy("athena_graphql.types.sessions")]
 
@@ -67,3 +69,4 @@ UserConnection = _connection("User", UserRef)
 SessionConnection = _connection("Session", SessionRef)
 EventConnection = _connection("Event", EventRef)
 ChainConnection = _connection("Chain", ChainRef)
+FactConnection = _connection("Fact", FactRef)

@@ -3,7 +3,8 @@
 import strawberry
 
 from athena.events.kinds import EventType, Role, StoreOutcome
-from athena.feed.changes import ChainChangeKind, EventChangeKind
+from athena.facts.claims import EntityKind, Relation
+from athena.feed.changes import ChainChangeKind, EventChangeKind, FactChangeKind
 from athena.health import HealthStatus
 from athena.search.searching import Source
 from athena.storage.tables import ChainStatus
@@ -16,6 +17,9 @@ for enum, description in {
     Source: "A kind of search result.",
     ChainChangeKind: "What happened to a chain.",
     EventChangeKind: "What happened to an event.",
+    FactChangeKind: "What happened to a fact. One that holds again is LEARNED again.",
+    EntityKind: "What an entity is. IDENTITY is a person, an animal or an organisation.",
+    Relation: "LIVES_IN and WORKS_AT hold one value at a time.",
     HealthStatus: "DEGRADED if any dependency is unhealthy.",
 }.items():
     strawberry.enum(enum, description=description)

@@ -1,4 +1,4 @@
-"""Types about the server itself."""
+"""Types about the server itself, and about what it has done."""
 
 from datetime import datetime
 
@@ -20,3 +20,15 @@ class Health:
     status: HealthStatus = about("The verdict.")
     dependencies: list[Dependency] = about("Each thing that was checked.")
     timestamp: datetime = about("When it was checked.")
+
+
+@strawberry.type(description="What was deleted, or would be in a dry run.")
+class Deletion:
+    events: int = about("Events, not counting their revisions.")
+    chains: int = about("Chains with no event left. Others are described again.")
+    facts: int = about("Facts with no evidence left.")
+
+
+@strawberry.type(description="Work was queued.")
+class Acknowledgement:
+    message: str = about("What was queued, for a person to read.")

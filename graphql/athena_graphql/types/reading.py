@@ -6,10 +6,12 @@ import strawberry
 from strawberry import Parent
 
 from athena.context import gathering
+from athena.facts import persona
 from athena.search.searching import Source
 from athena_graphql.fields import about, resolved
 from athena_graphql.types.chains import Chain
 from athena_graphql.types.events import Event
+from athena_graphql.types.facts import Fact, Persona
 
 
 @strawberry.type(description="One reason why a result ranks where it does.")
@@ -28,6 +30,7 @@ class SearchResult:
     timestamp: datetime = about("When it happened.")
     event: Event | None = about("The event, if it is one.")
     chain: Chain | None = about("The chain, if it is one.")
+    fact: Fact | None = about("The fact, if it is one.")
 
 
 @strawberry.type(description="What an agent needs for its next turn.")
@@ -36,6 +39,12 @@ class Context:
     notes: list[Event] = about("The recent notes or, with a query, the relevant ones.")
     chains: list[Chain] = about("The recent active chains or, with a query, the relevant ones.")
     memories: list[SearchResult] = about("Events outside the window that match the query.")
+    facts: list[Fact] = about("Facts that bear on the query; none without one.")
+
+    @resolved("Who the user is, as far as this session sees.", Persona)
+    @staticmethod
+    async def persona(context: Parent[gathering.Context]) -> persona.Persona:
+        return await context.persona()
 
     @resolved("The best of all this, as a block to paste into a prompt. Empty if nothing fits.")
     @staticmethod

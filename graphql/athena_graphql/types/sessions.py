@@ -8,6 +8,9 @@ from strawberry import Parent
 from athena import listings, lookups
 from athena.chains import overview
 from athena.events.kinds import EventType
+from athena.facts import graph as walking
+from athena.facts import persona
+from athena.sessions import access
 from athena.storage import tables
 from athena.storage.pages import Filters, PageRequest
 from athena_graphql.fields import After, First, about, resolved
@@ -17,10 +20,12 @@ from athena_graphql.types.chains import HeatMetrics, Topic
 from athena_graphql.types.connections import (
     ChainConnection,
     EventConnection,
+    FactConnection,
     Paged,
     SessionConnection,
     UserRef,
 )
+from athena_graphql.types.facts import Graph, Persona
 
 Handle = Parent[tables.Session]
 Owner = Parent[tables.User]
@@ -120,3 +125,34 @@ class User:
     ) -> Paged:
         filters: Filters = (("status", (status,)),) if status else ()
         return Paged(PageRequest(listings.USER_CHAINS, first, after, filters), user.owner)
+
+    @resolved(
+        "Their facts, newest first: those that hold now, or held at `asOf`. `includeEnded` adds "
+        "those that had ended by then.",
+        FactConnection,
+    )
+    @staticmethod
+    def facts(
+        user: Owner,
+        first: First = 50,
+        after: After = None,
+        as_of: datetime | None = None,
+        include_ended: bool = False,
+    ) -> Paged:
+        return Paged(listings.user_facts(first, after, as_of, include_ended), user.owner)
+
+    @resolved(
+        "Their current facts, all of them or within `depth` hops of an entity's name or id. "
+        "`limit` bounds both facts and entities.",
+        Graph,
+    )
+    @staticmethod
+    async def graph(
+        user: Owner, info: Info, around: str | None = None, depth: int = 2, limit: int = 200
+    ) -> walking.Graph:
+        return await walking.graph(info.context.memory.db, user, around, depth, limit)
+
+    @resolved("Who they are.", Persona)
+    @staticmethod
+    async def persona(user: Owner, info: Info) -> persona.Persona:
+        return await persona.persona(info.context.memory, access.Reader(user))

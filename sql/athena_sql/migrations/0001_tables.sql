@@ -2,16 +2,21 @@
 -- first locks that row, so one user's changes commit in the order of their numbers.
 
 CREATE TABLE users (
-    owner       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    tenant_id   text NOT NULL,
-    user_id     text NOT NULL,
-    clock       bigint NOT NULL DEFAULT 0,  -- the last number given to an event or a chain version
-    indexed_seq bigint NOT NULL DEFAULT 0,  -- events up to here have their passages
-    epoch       bigint NOT NULL DEFAULT 0,  -- rises when rows go, so that search indexes reload
-    due_at      timestamptz,                -- when a worker should next look
-    reembedding boolean NOT NULL DEFAULT false, -- `athena reembed` has yet to finish them
-    failures    integer NOT NULL DEFAULT 0, -- failed jobs in a row
-    created_at  timestamptz NOT NULL DEFAULT now(),
+    owner         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    tenant_id     text NOT NULL,
+    user_id       text NOT NULL,
+    clock         bigint NOT NULL DEFAULT 0, -- the last number given to an event or a version
+    indexed_seq   bigint NOT NULL DEFAULT 0, -- events up to here have their passages
+    extracted_seq bigint NOT NULL DEFAULT 0, -- and up to here their claims
+    epoch         bigint NOT NULL DEFAULT 0, -- rises when events go, so that search indexes reload
+    facts_version bigint NOT NULL DEFAULT 0, -- the clock when claims last changed
+    facts_floor   bigint NOT NULL DEFAULT 0, -- and when some last went
+    graph_version bigint NOT NULL DEFAULT 0, -- the facts_version that communities were found for
+    graph_wanted  boolean NOT NULL DEFAULT false, -- communities are to be found again
+    reembedding   boolean NOT NULL DEFAULT false, -- `athena reembed` has yet to finish them
+    due_at        timestamptz,               -- when a worker should next look
+    failures      integer NOT NULL DEFAULT 0, -- failed jobs in a row
+    created_at    timestamptz NOT NULL DEFAULT now(),
     UNIQUE (tenant_id, user_id)
 );
 CREATE INDEX users_reembedding ON users (owner) WHERE reembedding;

@@ -1,8 +1,9 @@
 -- The whole write is one function, so that it takes one round trip and holds the user's lock for
 -- no longer than Postgres itself needs.
 --
--- `writes` is an array of {key, fingerprint, events}. There is a row for each event of each write,
--- and one with no event for a paused write. `wake` says that no worker was due to look.
+-- `writes` is an array of {key, fingerprint, events}; with `always`, a note is stored even if it
+-- repeats one. There is a row for each event of each write, and one with no event for a paused
+-- write. `wake` says that no worker was due to look.
 CREATE FUNCTION append_events(for_owner bigint, for_session uuid, writes jsonb)
 RETURNS TABLE (ordinal bigint, outcome text, wake boolean, event events)
 LANGUAGE plpgsql AS $$
@@ -76,7 +77,7 @@ BEGIN
                   AND e.content = event.content AND e.speaker IS NOT DISTINCT FROM event.speaker
                   AND e.project_id IN ('', s.project_id) AND e.channel IN ('', s.channel)
                 ORDER BY e.slot + 0 LIMIT 1; -- "+ 0" keeps the planner on the index of contents
-                IF FOUND THEN
+                IF FOUND AND NOT write ? 'always' THEN
                     INSERT INTO restatements VALUES (
                         u.owner, u.clock, earlier.slot, s.id, s.project_id, s.channel,
                         event.timestamp

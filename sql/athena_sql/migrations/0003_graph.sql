@@ -22,3 +22,13 @@ CREATE INDEX fact_owner ON athena_graph.fact (
 ALTER TABLE athena_graph.fact
     ADD FOREIGN KEY (start_id) REFERENCES athena_graph.entity (id) ON DELETE CASCADE,
     ADD FOREIGN KEY (end_id) REFERENCES athena_graph.entity (id) ON DELETE CASCADE;
+
+CREATE OR REPLACE FUNCTION vertex(owner bigint, key uuid) RETURNS graphid
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT id FROM athena_graph.entity
+        WHERE agtype_access_operator(properties, '"owner"'::agtype) = owner::text::agtype
+          AND agtype_access_operator(properties, '"key"'::agtype) = to_jsonb(key)::text::agtype
+    );
+END $$;

@@ -27,13 +27,14 @@ WITH saved AS (
         version = $3, topic = $7, summary = $8, entities = $9, metadata = $10, event_count = $11,
         quality_score = $12, importance = $13, density = $14, started_at = $15, ended_at = $16,
         stale = false, status = CASE WHEN $11 > c.event_count THEN 'ACTIVE' ELSE c.status END
-    RETURNING owner, id
+    RETURNING owner, id, promoted
 )
 INSERT INTO chain_vectors SELECT owner, id, $17, $18 FROM saved
 ON CONFLICT (chain_id) DO UPDATE SET terms = $17, embedding = $18
+RETURNING (SELECT promoted FROM saved)
 
 -- name: promote
-UPDATE chains SET promoted = true WHERE id = $1 AND NOT promoted RETURNING id
+UPDATE chains SET promoted = true WHERE id = $1
 
 -- name: stale
 SELECT * FROM chains WHERE owner = $1 AND stale ORDER BY ended_at LIMIT $2

@@ -10,6 +10,10 @@ WITH changed AS (
     UPDATE embedding_model SET name = $1 WHERE name <> $1 RETURNING name
 ), dropped AS (
     DELETE FROM passages WHERE EXISTS (SELECT FROM changed)
+), dropped_too AS (
+    DELETE FROM fact_vectors WHERE EXISTS (SELECT FROM changed)
+), marked AS (
+    UPDATE facts SET embedded = false WHERE EXISTS (SELECT FROM changed) -- left to the workers
 )
 UPDATE users SET reembedding = true, indexed_seq = 0, epoch = epoch + 1
 WHERE EXISTS (SELECT FROM changed)

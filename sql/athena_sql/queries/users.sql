@@ -1,9 +1,9 @@
 -- name: find
-SELECT owner, tenant_id, user_id, clock, indexed_seq, epoch FROM users
+SELECT * FROM users
 WHERE tenant_id = $1 AND user_id = $2
 
 -- name: by_owners
-SELECT owner, tenant_id, user_id, clock, indexed_seq, epoch FROM users WHERE owner = ANY ($1)
+SELECT * FROM users WHERE owner = ANY ($1)
 
 -- name: ensure
 -- The update changes nothing, but returns and locks a row that exists.
@@ -12,7 +12,7 @@ ON CONFLICT (tenant_id, user_id) DO UPDATE SET clock = users.clock
 RETURNING owner
 
 -- name: lock
-SELECT owner, tenant_id, user_id, clock, indexed_seq, epoch FROM users
+SELECT * FROM users
 WHERE owner = $1 FOR NO KEY UPDATE
 
 -- name: tick
@@ -20,3 +20,11 @@ UPDATE users SET clock = clock + 1 WHERE owner = $1 RETURNING clock
 
 -- name: make_due
 UPDATE users SET due_at = least(due_at, now()) WHERE owner = $1
+
+-- name: lock_for_work
+-- What a worker derives it can derive again, so it keeps no writer waiting for the disk.
+SELECT epoch, set_config('synchronous_commit', 'off', true) FROM users
+WHERE owner = $1 FOR NO KEY UPDATE
+
+-- name: new_epoch
+UPDATE users SET epoch = epoch + 1, due_at = least(due_at, now()) WHERE owner = $1

@@ -9,9 +9,7 @@ SELECT pg_advisory_unlock($1)
 -- Keeps the time at which work first fell due, for as long as any is left.
 WITH next AS (
     SELECT CASE
-        WHEN EXISTS (SELECT FROM events WHERE owner = $1 AND seq > u.indexed_seq)
-          OR EXISTS (SELECT FROM chains WHERE owner = $1 AND stale)
-        THEN least(u.due_at, now())
+        WHEN pending(u, 1) > 0 THEN least(u.due_at, now())
         ELSE (SELECT min(due_at) FROM streams WHERE owner = $1 AND due_at IS NOT NULL)
     END AS due_at
     FROM users u WHERE owner = $1
@@ -31,14 +29,14 @@ SELECT owner FROM users WHERE due_at <= now() ORDER BY due_at LIMIT $1
 
 -- name: backlog
 SELECT u.owner AS id,
-       (SELECT count(*) FROM events WHERE owner = u.owner AND seq > u.indexed_seq)
-     + (SELECT count(*) FROM chains WHERE owner = u.owner AND stale)
+       pending(u, NULL)
      + (SELECT count(*) FROM streams WHERE owner = u.owner AND due_at <= now() + $2) AS value
 FROM users u WHERE u.owner = ANY ($1)
 
 -- name: claim_schedule
 -- Returns a row to exactly one of the workers that ask in each period.
-INSERT INTO schedules VALUES ($1, now() + $2)
+-- Periods are counted from 03:00 UTC, so that a daily task runs at night.
+INSERT INTO schedules VALUES ($1, date_bin($2, now(), '2000-01-01 03:00Z') + $2)
 ON CONFLICT (name) DO UPDATE SET next_at = excluded.next_at WHERE schedules.next_at <= now()
 RETURNING name
 

@@ -1,0 +1,103 @@
+"""Walks a user's graph with Cypher. A walk finds candidates; the rows say which of them hold."""
+
+import json
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from uuid import UUID
+
+from athena import limits
+from athena.errors import InvalidArgument, ResourceExhausted
+from athena.facts.claims import USER, Mention
+from athena.facts.identity import entity_id
+from athena.storage.database import Database
+from athena.storage.tables import Entity, Fact, SeenFact, User
+from athena_sql import migration, sql
+
+MAX_DEPTH = 6
+SELF_NAMES = ("i", "me", "user", "the user")
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    entities: list[Entity]
+    facts: list[SeenFact]
+
+
+async def hop(db: Database, owner: int, entities: Collection[UUID]) -> list[UUID]:
+    """The facts, ended ones too, that have one of the entities at either end."""
+    parameters = json.dumps({"owner": owner, "keys": [str(id) for id in entities]})
+    return [UUID(key.strip('"')) for (key,) in await db.fetch(sql("graph.hop"), parameters)]
+
+
+def mention_named(user: User, name: str) -> Mention:
+    name = " ".join(name.split())
+    return USER if name == user.user_id or name.casefold() in SELF_NAMES else Mention(name)
+
+
+async def graph(db: Database, user: User, around: str | None, depth: int, limit: int) -> Graph:
+    """Current facts, nearest and weightiest first, up to `limit` of them and of entities."""
+    limits.page_size("limit", limit)
+    if depth < 0:
+        raise InvalidArgument("depth must not be negative")
+    if depth > MAX_DEPTH:
+        raise ResourceExhausted(f"depth is above the limit of {MAX_DEPTH}")
+    ids: dict[UUID, None] = {}
+    facts: dict[UUID, Fact] = {}
+
+    def take(fact: Fact) -> None:
+        new = {fact.subject_id, fact.object_id}.difference(ids)
+        if len(facts) < limit and len(ids) + len(new) <= limit:
+            facts[fact.id] = fact
+            ids.update({fact.subject_id: None, fact.object_id: None})
+
+    if around is None:
+        for row in await db.fetch(sql("facts.current"), user.owner, limit):
+            take(Fact.of(row))
+    elif limit:
+        ids[_centre(user, around)] = None
+        walked = 0
+        for _ in range(depth):
+            frontier, walked = list(ids)[walked:], len(ids)
+            if not frontier or len(facts) == limit:
+                break
+            found = [id for id in await hop(db, user.owner, frontier) if id not in facts]
+            for row in await db.fetch(sql("facts.current_by_ids"), found, limit):
+                take(Fact.of(row))
+    rows = await db.fetch(sql("facts.entities"), ids.keys())
+    named = {row["id"]: Entity.of(row) for row in rows if row["owner"] == user.owner}
+    seen = [
+        SeenFact.of(
+            vars(f) | {"subject": named[f.subject_id], "object": named[f.object_id], "sight": None}
+        )
+        for f in facts.values()
+        if f.subject_id in named and f.object_id in named
+    ]
+    return Graph([named[id] for id in ids if id in named], seen)
+
+
+async def rebuild(db: Database) -> tuple[int, int]:
+    """Makes the graph again from the rows, user by user. Returns its vertices and edges."""
+    if not await db.value(sql("graph.exists")):
+        async with db.transaction() as connection:
+            await connection.execute(migration("graph"))
+    vertices = edges = 0
+    for (owner,) in await db.fetch(sql("graph.owners")):
+        async with db.transaction() as connection:
+            await connection.execute(sql("users.lock"), owner)
+            await connection.execute(sql("graph.drop_user"), owner)
+            [(entities, facts)] = await connection.fetch(sql("graph.members"), owner)
+            await connection.execute(sql("graph.save_vertices"), entities)
+            await connection.execute(sql("graph.add_edges"), facts)
+            await connection.execute(sql("claims.changed"), owner, True)
+        vertices, edges = vertices + len(entities), edges + len(facts)
+    await db.fetch("ANALYZE athena_graph.entity, athena_graph.fact")
+    return vertices, edges
+
+
+def _centre(user: User, around: str) -> UUID:
+    if not limits.identifier("around", around).strip():
+        raise InvalidArgument("around is empty")
+    with suppress(ValueError):
+        return UUID(around)
+    return entity_id(user.owner, mention_named(user, around))

@@ -1,0 +1,59 @@
+"""The workers' part: reading new messages and notes for claims, and embedding new facts."""
+
+import asyncio
+
+from athena.embedding.embedder import Embedder
+from athena.events.kinds import EventType
+from athena.facts.claims import Cited, EntityKind, Origin, author_of
+from athena.facts.extraction.reading import Text, read_claims
+from athena.facts.keeping import keep
+from athena.facts.wording import in_first_person
+from athena.memory import Memory
+from athena.storage.database import Connection
+from athena.storage.locks import user_locked
+from athena.storage.tables import User
+from athena_sql import sql
+
+BITE_EVENTS = 96
+BITE_BYTES = 16_000
+BITE_FACTS = 96
+
+
+async def extract_bite(memory: Memory, connection: Connection, user: User) -> bool:
+    """True if it had to leave events for another bite."""
+    rows = await connection.fetch(sql("claims.unread"), user.owner, BITE_EVENTS, BITE_BYTES)
+    if not rows:
+        return False
+    texts = {
+        row["seq"]: Text(
+            row["content"], author_of(row["role"], row["speaker"]), row["type"] == EventType.NOTE
+        )
+        for row in rows
+        if row["content"]
+    }
+    read = await asyncio.to_thread(read_claims, list(texts.values()), memory.settings.cache)
+    cited = [Cited(seq, claim) for seq, claims in zip(texts, read, strict=True) for claim in claims]
+    async with user_locked(connection, user):
+        await keep(connection, user.owner, Origin.STATED, cited)
+        await connection.execute(sql("claims.advance"), user.owner, rows[-1]["seq"])
+    if cited:
+        memory.feed.changed()
+    return bool(rows[-1]["more"])
+
+
+async def embed_bite(embedder: Embedder, connection: Connection, user: User) -> None:
+    facts = await connection.fetch(sql("facts.unembedded"), user.owner, BITE_FACTS)
+    if not facts:
+        return
+    # A query about a person is embedded in their own voice, so their facts are too.
+    texts = [
+        in_first_person(fact["relation"], fact["object_name"])
+        if fact["subject_kind"] == EntityKind.IDENTITY
+        else fact["statement"]
+        for fact in facts
+    ]
+    vectors = await asyncio.to_thread(embedder.embed, texts)
+    rows = [(user.owner, fact["id"], vector) for fact, vector in zip(facts, vectors, strict=True)]
+    async with user_locked(connection, user):
+        await connection.executemany(sql("facts.add_vector"), rows)
+        await connection.execute(sql("claims.changed"), user.owner, False)

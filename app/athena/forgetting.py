@@ -1,0 +1,80 @@
+"""What callers can delete and correct. A dry run does the same, and rolls it back."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from uuid import UUID
+
+from athena import limits
+from athena.errors import FailedPrecondition, InvalidArgument, NotFound
+from athena.events.kinds import EventType
+from athena.events.removal import Deletion, remove, rewrite
+from athena.facts.settling import settle
+from athena.memory import Memory
+from athena.sessions import access
+from athena.sessions.callers import Caller
+from athena.storage.database import Connection
+from athena.storage.tables import Event
+from athena_sql import sql
+
+
+class _RolledBack(Exception):
+    pass
+
+
+async def edit_event(memory: Memory, caller: Caller, id: str, content: str) -> Event:
+    caller.check_may_write()
+    content = limits.text("content", content)
+    if (event := await access.find_event(memory, caller, id)) is None:
+        raise _no("event")
+    if event.type == EventType.NOTE and not content.strip():
+        raise InvalidArgument("content is empty, and a note needs some")
+    async with changing(memory, event.owner) as connection:
+        if (row := await connection.fetchrow(sql("events.by_ids"), [event.id])) is None:
+            raise _no("event")
+        if row["is_revision"]:
+            raise FailedPrecondition("id names a revision, which can be forgotten but not edited")
+        if row["content"] == content:
+            return Event.of(row)
+        edited = await rewrite(connection, Event.of(row), content)
+    return edited
+
+
+async def forget_event(memory: Memory, caller: Caller, id: str, dry_run: bool) -> Deletion:
+    caller.check_may_write()
+    if (event := await access.find_event(memory, caller, id)) is None:
+        raise _no("event")
+    async with changing(memory, event.owner, dry_run) as connection:
+        deletion = await _remove(connection, "removal.rows_of_event", event.owner, event.id)
+    return deletion
+
+
+async def forget_fact(memory: Memory, caller: Caller, id: str, dry_run: bool) -> Deletion:
+    """Its events stay, but neither they nor any other that is stored by now bring it back."""
+    caller.check_may_write()
+    if (fact := await access.find_fact(memory, caller, id)) is None:
+        raise _no("fact")
+    async with changing(memory, fact.owner, dry_run) as connection:
+        claims = await connection.fetch(sql("claims.forget"), fact.owner, fact.id)
+        facts = await settle(connection, fact.owner, [m for (m,) in claims], some_went=True)
+    return Deletion(facts=facts)
+
+
+@asynccontextmanager
+async def changing(memory: Memory, owner: int, dry_run: bool = False) -> AsyncIterator[Connection]:
+    with suppress(_RolledBack):
+        async with memory.db.transaction() as connection:
+            await connection.execute(sql("users.lock"), owner)
+            yield connection
+            if dry_run:
+                raise _RolledBack
+        memory.feed.changed()
+        memory.wake(owner)
+
+
+async def _remove(connection: Connection, rows: str, owner: int, id: UUID) -> Deletion:
+    seqs = [seq for (seq,) in await connection.fetch(sql(rows), owner, id)]
+    return await remove(connection, owner, seqs)
+
+
+def _no(thing: str) -> NotFound:
+    return NotFound(f"id names no {thing}")

@@ -1,0 +1,103 @@
+-- name: rows_of_event
+-- An event with its revisions, or one revision alone.
+SELECT e.seq FROM events named JOIN events e USING (owner, slot)
+WHERE named.id = $2 AND named.owner = $1 AND (e.id = named.id OR NOT named.is_revision)
+
+-- name: rows_of_chain
+SELECT e.seq FROM events named JOIN events e USING (owner, slot)
+WHERE named.chain_id = $2 AND named.owner = $1
+
+-- name: rows_of_session
+SELECT DISTINCT e.seq FROM events named JOIN events e USING (owner, slot)
+WHERE named.owner = $1 AND named.session_id = $2 AND (e.id = named.id OR NOT named.is_revision)
+
+-- name: claims
+-- An LLM's reading of a chain may quote any of its events, whichever one it cites.
+WITH own AS (
+    DELETE FROM claims WHERE owner = $1 AND seq = ANY ($2) RETURNING matter
+), read AS (
+    DELETE FROM claims WHERE origin = 'LLM' AND seq NOT IN (SELECT unnest($2)) AND chain_id IN (
+        SELECT chain_id FROM events WHERE owner = $1 AND seq = ANY ($2)
+    )
+    RETURNING matter
+)
+SELECT matter FROM own UNION SELECT matter FROM read
+
+-- name: events
+WITH dropped AS (
+    DELETE FROM events WHERE owner = $1 AND seq = ANY ($2)
+    RETURNING id, slot, session_id, is_revision, chain_id
+), whole AS (
+    SELECT * FROM dropped WHERE NOT is_revision
+), receipts AS (
+    DELETE FROM receipts WHERE owner = $1 AND slot IN (SELECT slot FROM whole)
+), restatements AS (
+    DELETE FROM restatements WHERE owner = $1 AND slot IN (SELECT slot FROM whole)
+), told AS (
+    INSERT INTO changes (owner, tenant_id, user_id, thread_id, subject, kind, object_id)
+    SELECT $1, tenant_id, user_id, s.thread_id, 'event', 'DELETED', whole.id
+    FROM users u, whole JOIN sessions s ON s.id = whole.session_id
+    WHERE u.owner = $1 ORDER BY whole.slot
+)
+SELECT (SELECT count(*) FROM whole) AS events,
+       ARRAY(SELECT DISTINCT chain_id FROM whole WHERE chain_id IS NOT NULL) AS chains
+
+-- name: blank_chains
+-- Until a worker describes them again, they show the start of what is left, and no search finds
+-- them. Returns the chains with nothing left.
+WITH remaining AS (
+    SELECT chain_id, count(*) AS events, min(began_at) AS started_at, max(timestamp) AS ended_at,
+           (array_agg(left(content, 200) ORDER BY timestamp, slot))[1] AS opening
+    FROM events WHERE chain_id = ANY ($1) GROUP BY chain_id
+), blanked AS (
+    UPDATE chains c SET
+        topic = left(opening, 40), summary = opening, entities = '{}', metadata = '{}',
+        event_count = events, started_at = r.started_at, ended_at = r.ended_at, stale = true
+    FROM remaining r WHERE c.id = r.chain_id
+), unindexed AS (
+    DELETE FROM chain_vectors WHERE chain_id = ANY ($1)
+)
+SELECT unnest($1::uuid[]) EXCEPT SELECT chain_id FROM remaining
+
+-- name: chains
+WITH dropped AS (
+    DELETE FROM chains WHERE id = ANY ($1)
+), freed AS (
+    UPDATE events SET chain_id = NULL WHERE chain_id = ANY ($1)
+)
+DELETE FROM claims WHERE chain_id = ANY ($1) RETURNING matter
+
+-- name: restatements_of_session
+WITH dropped AS (
+    DELETE FROM restatements WHERE owner = $1 AND session_id = $2 RETURNING seq
+)
+DELETE FROM claims WHERE owner = $1 AND stated IN (SELECT seq FROM dropped) RETURNING matter
+
+-- name: session
+WITH dropped AS (
+    DELETE FROM sessions WHERE owner = $1 AND id = $2 RETURNING stream_id
+)
+DELETE FROM streams s USING dropped WHERE s.owner = $1 AND s.id = dropped.stream_id
+  AND NOT EXISTS (SELECT FROM sessions WHERE owner = $1 AND stream_id = s.id AND id <> $2)
+
+-- name: edit
+-- The new text is a new row, so that workers and search indexes take it for new.
+WITH ticked AS (
+    UPDATE users SET clock = clock + 1 WHERE owner = $1 RETURNING clock, tenant_id, user_id
+), edited AS (
+    UPDATE events SET seq = (SELECT clock FROM ticked), content = $3
+    WHERE owner = $1 AND seq = $2 RETURNING *
+), restatements AS (
+    DELETE FROM restatements WHERE owner = $1 AND slot = (SELECT slot FROM edited)
+), stirred AS (
+    UPDATE streams s SET last_seq = e.seq, due_at = least(s.due_at, now()) FROM edited e
+    WHERE s.owner = $1 AND s.id = e.stream_id AND e.open_era IS NOT NULL
+), told AS (
+    INSERT INTO changes (owner, tenant_id, user_id, thread_id, subject, kind, object_id)
+    SELECT $1, tenant_id, user_id, s.thread_id, 'event', 'EDITED', e.id
+    FROM ticked, edited e JOIN sessions s ON s.id = e.session_id
+)
+SELECT * FROM edited
+
+-- name: passages
+DELETE FROM passages WHERE owner = $1 AND seq = $2

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from tests.harness import Refused, replied, said
+
+PARIS, BERLIN = "The user lives in Paris.", "The user lives in Berlin."
+EDIT = "mutation ($id: ID!, $text: String!) { editEvent(id: $id, content: $text) { id timestamp } }"
+ALL = """events { nodes { content } } chains { nodes { topic summary entities } } topics { topic }
+    facts(includeEnded: true) { nodes { statement } } graph { entities { name } }
+    persona { summary }"""
+RUN = {"metadata": {"workflow_id": "w"}}
+
+
+async def everything(api):
+    return json.dumps([await api.me(ALL), await api.found("Where do I live, Berlin?", limit=50)])
+
+
+@pytest.fixture
+async def move(api, session):
+    await session.store(said("I live in Paris, and my flat costs 900 euros a month.", **RUN))
+    event = await session.say("I moved to Berlin.", **RUN)
+    await session.close()
+    assert "Berlin" in await everything(api)
+    return event
+
+
+async def test_a_forgotten_event_is_gone_at_once_and_what_it_ended_holds_again(api, move, db):
+    before = await everything(api)
+    events, chains, facts = await api.delete("forgetEvent", move["id"], dry_run=True)
+    assert (events, chains, await everything(api)) == (1, 0, before)
+    assert await api.delete("forgetEvent", move["id"]) == (1, 0, facts)
+    assert "Berlin" not in await everything(api)
+    assert PARIS in await api.facts()
+    [chain] = await api.chains()
+    assert "Paris" in chain["entities"]
+    vertices = """SELECT string_agg(format('%s', properties), '') FROM athena_graph.entity, users
+        WHERE user_id = $1 AND format('%s', properties) LIKE '%"owner": ' || owner || '}'"""
+    assert "Berlin" not in await db.fetchval(vertices, api.user)
+    with pytest.raises(Refused, match="NOT_FOUND"):
+        await api.delete("forgetEvent", move["id"])
+
+
+async def test_an_edit_keeps_id_and_time_and_everything_follows(api, move):
+    edited = await api.call(EDIT, id=move["id"], text="I moved to Lisbon.")
+    assert edited == {"id": move["id"], "timestamp": move["timestamp"]}
+    assert "Berlin" not in await everything(api)
+    assert (await api.found("Lisbon", sources=["EVENT"]))[0] == "I moved to Lisbon."
+    assert "The user lives in Lisbon." in await api.facts()
+    [chain] = await api.chains()
+    assert "Lisbon" in chain["summary"]
+
+
+async def test_an_edited_event_of_an_open_topic_still_joins_its_chain(api, session):
+    event = await session.say("The release is on 3 May.")
+    await api.settle()
+    await api.call(EDIT, id=event["id"], text="The release is on 9 May.")
+    await session.close()
+    assert ["9 May" in chain["summary"] for chain in await api.chains()] == [True]
+
+
+async def test_a_forgotten_fact_returns_only_with_new_evidence(api, session, move, db):
+    berlin = (await api.facts())[BERLIN]
+    assert await api.delete("forgetFact", berlin["id"]) == (0, 0, 1)
+    await db.execute("UPDATE users SET extracted_seq = 0 WHERE user_id = $1", api.user)
+    await session.close()
+    assert {PARIS, BERLIN} & set(await api.facts()) == {PARIS}
+    assert BERLIN not in await session.found("where do I live")
+    await session.say("I live in Berlin.")
+    assert (await api.facts())[BERLIN]["weight"] == 1
+
+
+async def test_a_chain_goes_with_its_last_event_of_substance(api, session):
+    event = await session.say("The launch code is 4417.")
+    await session.store(replied("Thanks!"))
+    await session.close()
+    assert len(await api.chains()) == 1
+    await api.delete("forgetEvent", event["id"])
+    assert await api.chains() == []
+    assert await session.window() == ["Thanks!"]
+
+
+async def test_an_events_revisions_go_with_it(api, session):
+    step = {"type": "OBSERVATION", "metadata": {"execution_id": "run"}}
+    await session.say("token sk-123", **step)
+    event = await session.say("done", **step)
+    assert await api.delete("forgetEvent", event["id"]) == (1, 0, 0)
+    assert await api.found("token sk-123") == []

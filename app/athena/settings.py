@@ -40,6 +40,14 @@ class Settings(BaseSettings):
     idle_close_seconds: float = Field(default=1800, gt=0)
     worker_threads: int = Field(default=4, ge=1)
 
+    llm_url: str | None = Field(default=None, pattern="^https?://", repr=False)
+    llm_model: str = ""
+    llm_key: SecretStr | None = None
+    llm_timeout: float = Field(default=120, gt=0)
+    llm_break_timeout: float = Field(default=2, ge=0, le=10)
+    llm_concurrency: int = Field(default=2, ge=1)
+    llm_max_chars: int = Field(default=12_000, ge=1000)
+
     @model_validator(mode="after")
     def _jwks_is_complete(self) -> Self:
         if self.jwks_url and not (self.jwt_issuer and self.jwt_audience):
@@ -50,6 +58,8 @@ class Settings(BaseSettings):
     def _endpoint_has_a_model(self) -> Self:
         if self.embedding_url and "embedding_model" not in self.model_fields_set:
             raise ValueError("ATHENA_EMBEDDING_URL needs ATHENA_EMBEDDING_MODEL")
+        if self.llm_url and not self.llm_model:
+            raise ValueError("ATHENA_LLM_URL needs ATHENA_LLM_MODEL")
         return self
 
 

@@ -1,0 +1,1 @@
+"""An optional LLM, which improves on results that are already stored."""

@@ -1,0 +1,100 @@
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
+import numpy as np
+import pytest
+
+from athena.chains.turn import Turn
+from athena.context.prompt import OPENING
+from athena.events.kinds import EventType, Role
+from athena.facts.claims import USER
+from athena.llm.client import Blame, LlmFailed, ask, retry_after
+from athena.llm.reading import REFINE, Reading, cited_claims
+from athena.llm.transcript import transcript
+from athena.settings import Settings
+from tests.llm.standin import Reply, StandIn, completion, fact, reading
+
+NOW = datetime(2024, 3, 1, tzinfo=UTC)
+ERROR = {"error": {"message": "private words"}}
+
+
+@pytest.fixture
+def llm():
+    with StandIn() as standin:
+        yield standin
+
+
+def turn(seq, text="text", role=Role.USER, speaker=None):
+    return Turn(seq, role, EventType.MESSAGE, text, speaker, np.zeros(1), NOW, NOW)
+
+
+async def asked(llm, seconds=30, **settings):
+    return await ask(Settings(**llm.settings | settings), REFINE, {"events": []}, seconds)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "blame"),
+    [
+        (completion({"facts": [{}]}), "malformed", Blame.QUESTION),
+        (completion(reading(facts=[{}])), "malformed", Blame.QUESTION),
+        (completion(reading(topic=" \0")), "malformed", Blame.QUESTION),
+        (completion(reading(importance=float("nan"))), "malformed", Blame.QUESTION),
+        (completion("private words"), "malformed", Blame.QUESTION),
+        (Reply({"choices": []}), "malformed", Blame.QUESTION),
+        (Reply("a page", headers={"Content-Type": "text/html"}), "malformed", Blame.QUESTION),
+        (completion(reading(), "length"), "cut off", Blame.QUESTION),
+        (completion(None, refusal="private words"), "refused", Blame.QUESTION),
+        (completion(None, "content_filter"), "refused", Blame.QUESTION),
+        (Reply(ERROR, 400), "HTTP 400", Blame.QUESTION),
+        (Reply(ERROR, 401), "HTTP 401", Blame.SERVER),
+        (Reply(ERROR, 429), "HTTP 429", Blame.SERVER),
+        (Reply(ERROR, 503), "HTTP 503", Blame.EITHER),
+    ],
+)
+async def test_a_bad_answer_is_one_failure_that_quotes_nothing(llm, reply, cause, blame):
+    llm.answer = lambda _: reply
+    with pytest.raises(LlmFailed, match=cause) as failure:
+        await asked(llm)
+    assert failure.value.blame == blame
+    assert "private" not in str(failure.value)
+    assert len(llm.requests) == 1
+
+
+async def test_a_stalled_server_times_out(llm):
+    with llm.stalled(), pytest.raises(LlmFailed, match="in time"):
+        await asked(llm, seconds=0.1)
+
+
+async def test_the_openai_account_of_the_environment_is_never_sent(llm, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "another-account")
+    await asked(llm, llm_key=None)
+    assert "another-account" not in str(llm.requests[0].headers)
+
+
+async def test_text_is_cleaned_and_capped(llm):
+    answer = reading(topic="a\0b\ud800\nc", summary="long " * 999, importance=7)
+    llm.answer = lambda _: completion(answer)
+    found = await asked(llm)
+    assert (found.topic, len(found.summary), found.importance) == ("ab c", 500, 1)
+
+
+def test_retry_after_is_seconds_or_a_date_and_at_most_an_hour():
+    headers = ["7", "1.5", "", "soon", "nan", "-3", "999999", format_datetime(NOW, usegmt=True)]
+    assert [retry_after(header) for header in headers] == [7, 1.5, 0, 0, 0, 0, 3600, 0]
+    later = datetime.now(UTC) + timedelta(minutes=30)
+    assert 1500 < retry_after(format_datetime(later, usegmt=True)) <= 1800
+
+
+def test_a_fact_must_cite_a_user_message_whose_author_is_i():
+    turns = [turn(11), turn(12, role=Role.AGENT), turn(13, speaker="Ana"), turn(14, OPENING)]
+    facts = [fact("LIKES", "tea", event) for event in (-1, 0, 1, 2, 4, 5, 11)]
+    facts += [fact("ADORES", "jazz", 3), fact("HAS", ""), fact("HAS", "x" * 500)]
+    tea, jazz = cited_claims(Reading(**reading(facts=facts)), turns)
+    assert (tea.seq, tea.claim.subject, tea.claim.relation) == (11, USER, "LIKES")
+    assert (jazz.seq, jazz.claim.subject.name, jazz.claim.relation) == (13, "Ana", "RELATES_TO")
+
+
+def test_only_the_longest_texts_are_cut_to_fit():
+    shown = transcript([turn(1, "a" * 9000), turn(2, "b" * 100), turn(3, "c" * 700)], 1000)
+    assert [len(event["text"]) for event in shown["events"]] == [450, 100, 450]

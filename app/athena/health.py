@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from athena.errors import AthenaError
+from athena.llm.standing import check_llm
 from athena.memory import Memory
 from athena_sql import sql
 
@@ -42,6 +43,8 @@ async def health(memory: Memory, others: Mapping[str, Check]) -> Health:
         "embedder": lambda: asyncio.to_thread(memory.embedder.check),
         **others,
     }
+    if memory.settings.llm_url:
+        checks["llm"] = lambda: check_llm(memory.db)
     found = await asyncio.gather(*(_run(name, check) for name, check in checks.items()))
     status = HealthStatus.HEALTHY if all(d.healthy for d in found) else HealthStatus.DEGRADED
     return Health(status, found, datetime.now(UTC))

@@ -1,4 +1,4 @@
-"""Runs the actor and the schedule."""
+"""Runs the actor, the schedule and the LLM's refinement."""
 
 import asyncio
 import logging
@@ -9,6 +9,7 @@ import dramatiq
 
 from athena import work
 from athena.faults import log_fault
+from athena.llm.refining import keep_refining
 from athena.memory import Memory
 from athena_jobs.queue import ACTOR, QUEUE, Queue
 from athena_jobs.schedule import keep_schedule
@@ -40,10 +41,11 @@ async def working(memory: Memory, queue: Queue) -> AsyncIterator[None]:
         worker_threads=memory.settings.worker_threads,
     )
     worker.start()
-    schedule = asyncio.create_task(keep_schedule(memory))
+    tasks = [asyncio.create_task(run(memory)) for run in (keep_schedule, keep_refining)]
     try:
         yield
     finally:
-        schedule.cancel()
-        await asyncio.gather(schedule, return_exceptions=True)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
         await asyncio.to_thread(worker.stop, STOP_MILLISECONDS)

@@ -12,18 +12,9 @@ MOVE = [
     replied("Leipzig ist eine schöne Stadt. Wie gefällt dir die neue Wohnung?"),
 ]
 BREAD = "My sourdough loaf comes out dense. How long should the dough rise?"
-ASIDES = [
-    "What about the kitchen?",
-    "Is rye flour any better?",
-    "I also need a new oven.",
-    "How do I make pizza?",
-    "What wine goes with cheese?",
-    "Do you know a good soup recipe?",
-    "My cake was too dry last week.",
-    "How long should I boil an egg?",
-    "Where can I buy a good knife?",
-    "My sister is coming for dinner on Friday.",
-]
+# After BREAD, the local model only just takes these for a break, and for none.
+BARELY_A_BREAK = "How do I file my tax return?"
+NEARLY_A_BREAK = "My Postgres query takes 40 seconds. Can you help?"
 
 
 @pytest.fixture(scope="module")
@@ -182,42 +173,39 @@ async def test_an_answer_about_deleted_text_is_discarded(api, llm, db):
     assert "Zanzibar" not in str([chain, await facts(api)])
 
 
-async def doubtful(api, llm):
-    """Tries asides, each as a new user, until the local model is unsure of one."""
-    for aside in ASIDES:
-        user = api.other()
-        session = await user.session()
-        await session.store(BREAD, replied("Let it rise for 5 hours."), aside)
-        await user.settle()
-        if any(request.name == "topic_break" for request in llm.requests):
-            return user, session, aside
-    pytest.fail("The local model was sure of every aside")
+async def digress(api, aside, **fields):
+    session = await api.session()
+    events = [said(BREAD), replied("Let it rise for 5 hours."), said(aside)]
+    await session.store(*(event | fields for event in events))
+    await api.settle()
+    return session
 
 
 def break_questions(llm):
     return sum(request.name == "topic_break" for request in llm.requests)
 
 
-@pytest.mark.parametrize("verdict", [True, False])
-async def test_the_llm_settles_a_doubtful_break_once(api, llm, verdict):
+@pytest.mark.parametrize(("aside", "verdict"), [(NEARLY_A_BREAK, True), (BARELY_A_BREAK, False)])
+async def test_the_llm_overrules_a_doubtful_break_and_is_asked_once(api, llm, aside, verdict):
     llm.answer = lambda _: completion(reading(new_topic=verdict))
-    user, session, _ = await doubtful(api, llm)
+    session = await digress(api, aside)
     await session.store(replied("Let me think about that."))
-    assert len(await user.chains()) == verdict
+    assert len(await api.chains()) == verdict
     assert break_questions(llm) == 1
 
 
-async def test_a_stalled_llm_is_asked_about_one_break_and_history_about_none(api, llm, db):
+async def test_a_stalled_llm_is_asked_about_one_break_and_the_local_model_decides(api, llm):
     with llm.stalled():
-        *_, aside = await doubtful(api, llm)
-        events = [said(BREAD), replied("Let it rise for 5 hours."), said(aside)]
-        await (await api.session()).store(*events)
-        await api.settle()
-    await db.execute("UPDATE llm SET cooling_until = now()")
-    session = await api.other().session()
-    await session.store(*(event | {"timestamp": "2024-03-01T09:00:00Z"} for event in events))
-    await session.close()
+        for user in (api, api.other()):
+            await digress(user, BARELY_A_BREAK)
+            assert len(await user.chains()) == 1
     assert break_questions(llm) == 1
+
+
+async def test_the_llm_is_asked_about_no_break_in_old_history(api, llm):
+    await digress(api, BARELY_A_BREAK, timestamp="2024-03-01T09:00:00Z")
+    assert len(await api.chains()) == 1
+    assert break_questions(llm) == 0
 
 
 async def test_health_names_no_llm_where_none_is_set(http, server):

@@ -1,7 +1,6 @@
 """Finds the segments of a user's streams that are ready to close, and closes them."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
@@ -9,9 +8,9 @@ from itertools import islice
 import asyncpg
 
 from athena.chains import forming
-from athena.chains.breaks import BREAK_THRESHOLD, break_probability
 from athena.chains.segments import MOST_EVENTS, SETTLE, cut
 from athena.chains.turn import Turn
+from athena.llm.breaks import Referee
 from athena.memory import Memory
 from athena.storage.database import Connection
 from athena.storage.locks import user_locked
@@ -34,7 +33,7 @@ class Reading:
 
 async def close_bite(memory: Memory, connection: Connection, user: User) -> None:
     streams = await connection.fetch(sql("segments.due_streams"), user.owner, BITE_STREAMS)
-    readings = [await _read(memory, connection, stream) for stream in streams]
+    readings = [await _read(memory, connection, user, stream) for stream in streams]
     # Streams that share chains close in order of time, so none may run ahead of one with more.
     horizon = min(
         (r.closed[-1][-1].timestamp for r in readings if r.closed and not r.finished), default=None
@@ -56,7 +55,9 @@ async def close_bite(memory: Memory, connection: Connection, user: User) -> None
             await connection.executemany(sql("segments.rest"), resting)
 
 
-async def _read(memory: Memory, connection: Connection, stream: asyncpg.Record) -> Reading:
+async def _read(
+    memory: Memory, connection: Connection, user: User, stream: asyncpg.Record
+) -> Reading:
     if stream["oldest_era"] is None:
         return Reading(stream, [], finished=True)
     rows = await connection.fetch(
@@ -69,12 +70,15 @@ async def _read(memory: Memory, connection: Connection, stream: asyncpg.Record) 
         forming.TURN_CHARS,
     )
     turns = [forming.turn_of(row, memory.embedder.dimensions) for row in rows]
+    referee = Referee(memory, connection, user)
 
-    def is_break(before: Sequence[Turn], message: Turn) -> bool:
-        return break_probability(before, message, memory.embedder.scale) >= BREAK_THRESHOLD
+    def cuts() -> list[list[Turn]]:
+        return list(islice(cut(turns, stream["closed_until"], referee.is_break), BITE_SEGMENTS + 1))
 
-    cuts = islice(cut(turns, stream["closed_until"], is_break), BITE_SEGMENTS + 1)
-    segments = await asyncio.to_thread(list, cuts)
+    await referee.prepare(turns, stream["now"])
+    segments = await asyncio.to_thread(cuts)
+    if await referee.settle_doubt():
+        segments = await asyncio.to_thread(cuts)
     whole = (
         stream["last_seq"] <= stream["indexed_seq"]
         and len(turns) <= MOST_EVENTS

@@ -66,6 +66,7 @@ async def close_segment(
     async with user_locked(connection, user):
         await _save(connection, user, stream, chain_id, turns, reading, kind)
         await connection.execute(sql("segments.close"), *closing, chain_id)
+        await _want_refinement(memory, connection, chain_id)
     memory.feed.changed()
 
 
@@ -84,6 +85,7 @@ async def rewrite_bite(memory: Memory, connection: Connection, user: User) -> No
             await _save(
                 connection, user, chain, chain["id"], turns, reading, ChainChangeKind.UPDATED
             )
+            await _want_refinement(memory, connection, chain["id"])
         memory.feed.changed()
 
 
@@ -165,6 +167,11 @@ async def _save(
         await record_changes(connection, user.owner, ChainChangeKind.PROMOTED, [chain_id])
     if hot or promoted:
         await keep(connection, user.owner, Origin.PROMOTED, claims, chain_id)
+
+
+async def _want_refinement(memory: Memory, connection: Connection, chain_id: UUID) -> None:
+    if memory.settings.llm_url:
+        await connection.execute(sql("refining.want"), chain_id)
 
 
 async def _check_unchanged(connection: Connection, user: User, turns: Sequence[Turn]) -> None:

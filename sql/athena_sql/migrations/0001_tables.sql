@@ -187,6 +187,34 @@ CREATE TABLE chain_vectors (
     embedding halfvec STORAGE MAIN NOT NULL
 );
 
+-- Chains that the LLM has yet to read.
+CREATE TABLE refinements (
+    chain_id uuid PRIMARY KEY REFERENCES chains ON DELETE CASCADE,
+    due_at   timestamptz NOT NULL DEFAULT now(), -- while it is leased, when the lease runs out
+    lease    uuid,
+    failures integer NOT NULL DEFAULT 0
+);
+CREATE INDEX refinements_due ON refinements (due_at);
+
+-- Whether the LLM took an open event for a topic break. A deletion or an edit voids it.
+CREATE TABLE break_verdicts (
+    owner    bigint NOT NULL REFERENCES users ON DELETE CASCADE,
+    epoch    bigint NOT NULL,
+    seq      bigint NOT NULL,
+    is_break boolean NOT NULL,
+    PRIMARY KEY (owner, epoch, seq)
+);
+
+-- One row: how the LLM has been answering.
+CREATE TABLE llm (
+    resting_until timestamptz NOT NULL DEFAULT now(), -- it is asked nothing until then
+    cooling_until timestamptz NOT NULL DEFAULT now(), -- or about no topic break
+    failures      integer NOT NULL DEFAULT 0, -- of the server, in a row
+    unusable      integer NOT NULL DEFAULT 0, -- chains in a row that got no usable answer
+    fault         text
+);
+INSERT INTO llm DEFAULT VALUES;
+
 -- Writers leave `position` empty. Positions are given after the commit, by one process at a time,
 -- so a reader who is past a position can never be overtaken by a late commit.
 CREATE TABLE changes (

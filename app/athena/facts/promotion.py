@@ -6,16 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from athena.chains.entities import is_speaker, speaker_words
 from athena.chains.turn import Turn
-from athena.chains.vocabulary import CALENDAR_WORDS, WORD, key
+from athena.chains.vocabulary import CALENDAR_WORDS, key
 from athena.facts.claims import Cited, Claim, EntityKind, Mention, Relation, Stance, author_of
-from athena.facts.extraction.lexicon import PEOPLE, VAGUE_NOUNS
+from athena.facts.extraction.lexicon import ABSTRACT_NOUNS, PASTIMES, PEOPLE
 from athena.facts.extraction.phrases import MAX_NAME_CHARS, Sentence, kind_of
 from athena.facts.extraction.statements import own_sentences
 from athena.facts.names import entity_key
 from athena.language.parser import parsing
+
+if TYPE_CHECKING:
+    from spacy.tokens import Token
 
 INTEREST_MESSAGES = 3
 TOGETHER_MESSAGES = 2
@@ -60,7 +64,18 @@ def promoted_claims(
 def _phrases(topic: str) -> list[str]:
     """The topic's phrases, then their words."""
     phrases = [phrase.strip() for phrase in re.split(r",| and ", topic) if phrase.strip()]
-    return phrases + [word for phrase in phrases for word in WORD.findall(phrase)]
+    return phrases + [word for phrase in phrases for word in _common_words(phrase)]
+
+
+def _common_words(phrase: str) -> list[str]:
+    """Without the parts of a name, and without "handling" out of "error handling"."""
+    first, *rest = phrase.split()
+    is_name = bool(rest) and first.istitle() and rest[0].istitle()
+    return [
+        word
+        for word in (rest if is_name else [first.lower(), *rest])
+        if word.islower() and (not word.endswith("ing") or word in PASTIMES)
+    ]
 
 
 def _recurring(
@@ -72,7 +87,7 @@ def _recurring(
         word = name.lower()
         if not any(map(key, name.split())) or word in CALENDAR_WORDS or len(name) > MAX_NAME_CHARS:
             continue
-        if any(is_speaker(part, speakers) for part in name.split()):
+        if "_" in name or any(is_speaker(part, speakers) for part in name.split()):
             continue
         pattern = _pattern(name)
         holding = [s for s in said if word in s.sentence.lower() and pattern.search(s.sentence)]
@@ -141,9 +156,22 @@ def _mention(name: str, holding: Sequence[_Said], cache: Path) -> Mention | None
         head = span.root
         if head.pos_ not in ("NOUN", "PROPN") and match[0].islower():
             return None
-        if head.lemma_.lower() in PEOPLE or (len(span) == 1 and head.lemma_.lower() in VAGUE_NOUNS):
+        if head.lemma_.lower() in PEOPLE or (
+            len(span) == 1 and head.lemma_.lower() in ABSTRACT_NOUNS
+        ):
             return None
-        return Mention(match[0], kind_of(sentence, head, match[0]))
+        kind = kind_of(sentence, head, match[0])
+        # A heading or a button is capitalised too, and names nothing outside its page.
+        is_label = len(span) == 1 and match[0].istitle() and span.start > 0
+        if is_label and kind == EntityKind.CONCEPT and not _is_name(sentence, head, holding):
+            return None
+        return Mention(match[0], kind)
+
+
+def _is_name(sentence: Sentence, word: "Token", holding: Sequence[_Said]) -> bool:
+    is_common = any(word.lower_ in each.sentence for each in holding)
+    is_listed = word.dep_ in ("conj", "appos", "compound", "nmod")
+    return not is_common and (not is_listed or sentence.label(word) in ("ORG", "PRODUCT"))
 
 
 def _pattern(name: str) -> re.Pattern[str]:

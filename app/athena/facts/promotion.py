@@ -109,7 +109,7 @@ def _interests(
                 continue
             if any(words & other for other in chosen[author]):
                 continue
-            if any(_AVERSION.search(each.sentence) for each in own):
+            if any(_AVERSION.search(each.sentence) for each in own) or _is_particular(name, own):
                 continue
             thing = _mention(name, own, cache)
             if thing and thing.kind != EntityKind.IDENTITY:
@@ -119,6 +119,14 @@ def _interests(
                 )
                 cited += _citing(claim, own)
     return cited
+
+
+def _is_particular(name: str, holding: Sequence[_Said]) -> bool:
+    """ "The accident" and "that book" are things that came up; "pottery" is a subject."""
+    pointed = re.compile(
+        rf"\b(?:an?|the|th[ai][ts]|th[eo]se|my|your|our) (?:\w+ )?{re.escape(name.lower())}\b(?! \w{{5}})"
+    )
+    return 3 * sum(bool(pointed.search(each.sentence)) for each in holding) >= len(holding)
 
 
 def _pairs(named: dict[str, list[_Said]], cache: Path) -> Iterator[Cited]:

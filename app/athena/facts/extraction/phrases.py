@@ -176,7 +176,7 @@ def _end(head: "Token") -> int:
     while end < len(doc) and not doc[end - 1].whitespace_:
         if doc[end].text in ("#", "+"):
             end += 1
-        elif doc[end].text == "-" and end + 1 < len(doc) and not doc[end].whitespace_:
+        elif doc[end].text in ("-", ":") and end + 1 < len(doc) and not doc[end].whitespace_:
             end += 2
         else:
             break

@@ -134,7 +134,14 @@ def acquaintance(say: Saying, noun: "Token") -> Iterator[Claim]:
             yield Claim(say.subject, Relation.KNOWS, someone, Stance.AFFIRMS, SAID)
             if role and is_current and noun.tag_ != "NNS":
                 yield Claim(someone, Relation.IS_A, Mention(role), Stance.AFFIRMS, SAID)
-    if not names and role and is_current and lemma(noun) in lexicon.FAMILY - _EVERYONE_HAS:
+    is_everyones = has_child(noun, "our") and noun.tag_ == "NNS"  # "our kids are the future"
+    if (
+        not names
+        and role
+        and is_current
+        and not is_everyones
+        and lemma(noun) in lexicon.FAMILY - _EVERYONE_HAS
+    ):
         relative = Mention(role, EntityKind.IDENTITY)
         yield Claim(say.subject, Relation.HAS, relative, Stance.AFFIRMS, IMPLIED)
 

@@ -103,6 +103,8 @@ def person(sentence: Sentence, token: "Token") -> Mention | None:
     name = name_of(token)
     if not name or name.isupper():
         return None
+    if token.dep_ != "nsubj" and sentence.label(token) in ("LANGUAGE", "NORP"):
+        return None
     is_acting = token.dep_ == "nsubj" and token.head.lower_ in ("lives", "works", "moved")
     if name.islower() and not is_acting and sentence.label(token) != "PERSON":
         return None

@@ -37,9 +37,13 @@ def _is_taste(token: "Token") -> bool:
     """Not "the way you put it", nor "the colours in it"."""
     if token.i and token.nbor(-1).lower_ in lexicon.VAGUE_NOUNS and token.is_title:
         return False  # "I love the idea Ana!"
+    if token.dep_ == "conj" and has_child(token.head, "the") and not _is_taste(token.head):
+        return False
     if is_proper(token) or token.pos_ == "VERB":
         return True
-    if has_child(token, "the") and (has_child(token, "all") or is_abstract(token)):
+    if has_child(token, "the") and (
+        has_child(token, "all") or children(token, "amod", "conj") or is_abstract(token)
+    ):
         return False
     return not children(token, "relcl", "acl") and not after(token, "of")
 
@@ -112,5 +116,6 @@ def learn(say: Saying) -> Iterator[Claim]:
 
 
 def tend(say: Saying) -> Iterator[Claim]:
-    for claim in say.claims(Relation.EXHIBITS, children(say.verb, "xcomp"), say.habit):
+    habits = [each for each in children(say.verb, "xcomp") if not children(each, "prep", "prt")]
+    for claim in say.claims(Relation.EXHIBITS, habits, say.habit):
         yield replace(claim, object=replace(claim.object, name=f"tendency {claim.object.name}"))

@@ -1,4 +1,3 @@
-import signal
 from datetime import timedelta
 
 import pytest
@@ -212,10 +211,10 @@ async def test_health_names_no_llm_where_none_is_set(http, server):
     assert await llm_health(Api(http, server.url)) is None
 
 
-async def test_a_killed_workers_chain_is_taken_up_when_its_lease_runs_out(api, llm, refiner):
-    with llm.stalled():
-        await chain_of(api, *MOVE)
-        await requested(llm)
-        refiner.stop(signal.SIGKILL)
-    refiner.start()
-    assert (await refined(api))["summary"] == "A summary."
+async def test_a_chain_is_taken_up_when_a_lost_workers_lease_runs_out(api, llm, db):
+    await db.execute("UPDATE llm SET resting_until = now() + '1 h'")
+    await chain_of(api, *MOVE)
+    await db.execute("UPDATE refinements SET lease = gen_random_uuid(), due_at = now() + '0.5 s'")
+    await db.execute("UPDATE llm SET resting_until = now()")
+    await refined(api)
+    assert len(llm.requests) == 1

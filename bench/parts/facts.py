@@ -16,7 +16,7 @@ from bench.run import Run, Stored
 
 LABELS = Path(__file__).with_name("fact_labels.json")
 SAMPLE = 100
-SEED = 3
+SEED = 4
 
 _FACTS = """query ($after: String) { user { facts(first: 200, after: $after) {
     pageInfo { hasNextPage endCursor }

@@ -30,6 +30,7 @@ TOGETHER_CONFIDENCE = 0.5
 READ_CHARS = 4_000  # of each message; what follows is mostly pasted, not said
 PARSED_CHARS = 300
 
+_POINTER = r"\b(?:an?|the|th[ai][ts]|th[eo]se|my|your|our)"
 _AVERSION = re.compile(
     r"\b(?:hat(?:e[sd]?|ing)|dislike[sd]?|detest|loathe|despise|allergic|awful|terrible|sucks"
     r"|(?:sick|tired|afraid|scared) of|fed up|(?:not|\w+n['’]?t|never|no longer|cannot)(?: \w+)?"
@@ -122,10 +123,8 @@ def _interests(
 
 
 def _is_particular(name: str, holding: Sequence[_Said]) -> bool:
-    """ "The accident" and "that book" are things that came up; "pottery" is a subject."""
-    pointed = re.compile(
-        rf"\b(?:an?|the|th[ai][ts]|th[eo]se|my|your|our) (?:\w+ )?{re.escape(name.lower())}\b(?! \w{{5}})"
-    )
+    """A thing that came up ("the accident") takes an article. A subject ("pottery") takes none."""
+    pointed = re.compile(rf"{_POINTER} (?:\w+ )?{re.escape(name.lower())}\b(?! \w{{5}})")
     return 3 * sum(bool(pointed.search(each.sentence)) for each in holding) >= len(holding)
 
 
@@ -141,7 +140,7 @@ def _pairs(named: dict[str, list[_Said]], cache: Path) -> Iterator[Cited]:
             pairs.append((first, second, both))
     for first, second, both in sorted(pairs, key=lambda pair: -_messages(pair[2]))[:MAX_PAIRS]:
         one, other = (_mention(name, named[name], cache) for name in (first, second))
-        if one and other:
+        if one and other and not (one.name.islower() or other.name.islower()):
             claim = Claim(one, Relation.RELATES_TO, other, Stance.ADDS, TOGETHER_CONFIDENCE)
             yield from _citing(claim, both)
 
@@ -168,6 +167,8 @@ def _mention(name: str, holding: Sequence[_Said], cache: Path) -> Mention | None
             len(span) == 1 and head.lemma_.lower() in ABSTRACT_NOUNS
         ):
             return None
+        if match[0].islower() and head.dep_ == "compound" and head.lower_ not in PASTIMES:
+            return None  # "cork" out of "cork board"
         kind = kind_of(sentence, head, match[0])
         # A heading or a button is capitalised too, and names nothing outside its page.
         is_label = len(span) == 1 and match[0].istitle() and span.start > 0
@@ -183,7 +184,7 @@ def _is_name(sentence: Sentence, word: "Token", holding: Sequence[_Said]) -> boo
 
 
 def _pattern(name: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w+#]|[.-]\w)", re.IGNORECASE)
+    return re.compile(rf"(?<![\w.-]){re.escape(name)}(?![\w+#]|[.'’-]\w| \d{{3}}\b)", re.IGNORECASE)
 
 
 def _messages(said: Sequence[_Said]) -> int:

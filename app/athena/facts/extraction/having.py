@@ -31,7 +31,9 @@ def _is_owned(noun: "Token") -> bool:
     word = lemma(noun)
     if word in lexicon.BELONGINGS or word in lexicon.FAMILY or word in lexicon.CONDITIONS:
         return True
-    if is_tool(noun):
+    if is_tool(noun) or any(
+        len(count.text) > 3 and count.text[0].isdigit() for count in noun.lefts
+    ):
         return False
     is_counted = has_child(noun, "a", "an") or children(noun, "nummod")
     is_qualified = children(noun, "prep", "relcl") or (

@@ -141,7 +141,7 @@ PASSING_ADJECTIVES = words("""
     such whole entire first last next latest current recent previous former simple basic certain
     specific particular different various real actual best better perfect incredible super only
     close dear main usual existing following special fun interesting exciting bad terrible awful
-    pretty proud happy lucky serious total multiple
+    custom pretty proud happy lucky serious total multiple
 """)
 PRAISE = words("delicious yummy tasty best")
 SCORN = words("gross disgusting nasty revolting awful horrible terrible boring overrated worst")

@@ -96,7 +96,10 @@ def listed(first: "Token") -> Iterator["Token"]:
             continue
         if any(each.lower_ != "to" for each in children(item, "aux")):
             continue
-        if any(token.lower_ in ("not", "but") for token in first.doc[first.i : item.i]):
+        if any(
+            token.lower_ in ("not", "but", "instead", "rather")
+            for token in first.doc[first.i : item.i]
+        ):
             continue
         if item.pos_ != "VERB" or item.tag_ in (first.tag_, "VBG") or is_proper(item):
             yield from listed(item)
@@ -182,6 +185,8 @@ def _end(head: "Token") -> int:
             break
     if not is_proper(head) and head.dep_ == "dobj" and lemma(head) in _SENSATIONS:
         return next((source.i + 1 for source in after(head, "of")), end)
+    if end < len(doc) and doc[end].is_digit and doc[end].head == head:
+        return end + 1
     if end < len(doc) and is_proper(head):
         following = doc[end]
         if _VERSION.fullmatch(following.text) and (following.head == head or "." in following.text):
@@ -225,7 +230,8 @@ def _with(doing: str, thing: "Token") -> str | None:
 def _checked(name: str) -> str | None:
     name = name.strip(" -/")
     fits = len(name) <= MAX_NAME_CHARS and len(name.split()) <= MAX_NAME_WORDS
-    return name if fits and any(map(str.isalpha, name)) and "://" not in name else None
+    is_word = any(map(str.isalpha, name)) and not _VERSION.fullmatch(name)
+    return name if fits and is_word and "://" not in name and "something" not in name else None
 
 
 def kind_of(sentence: Sentence, head: "Token", name: str) -> EntityKind:

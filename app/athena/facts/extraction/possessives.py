@@ -45,7 +45,7 @@ def possessed(sentence: Sentence, noun: "Token", referents: Referents) -> Iterat
     elif _is_gone(noun):
         return
     elif word in ("home", "hometown") or (word in lexicon.HOMES and after(noun, "in")):
-        yield from _belonging(say, noun)
+        yield from _belonging(say, noun) if word in lexicon.HOMES else ()
         places = after(noun, "in") + [
             place for clause, place in _equals(noun) if _now(clause) == Stance.AFFIRMS
         ]

@@ -16,6 +16,7 @@ from uuid import uuid4
 import asyncpg
 
 from athena.sessions.tokens import issue
+from athena.storage.database import SERVER_SETTINGS
 from athena.storage.vectors import decode_vector, encode_vector
 from athena_server.address import running_url
 from athena_server.embedded import running_database_url
@@ -33,7 +34,8 @@ class Sql:
     def __init__(self, url: str) -> None:
         self.url = url
         self._loop = asyncio.new_event_loop()
-        self._connection = self._loop.run_until_complete(asyncpg.connect(url))
+        path = {"search_path": SERVER_SETTINGS["search_path"]}
+        self._connection = self._loop.run_until_complete(asyncpg.connect(url, server_settings=path))
         self._loop.run_until_complete(
             self._connection.set_type_codec(
                 "halfvec", encoder=encode_vector, decoder=decode_vector, format="binary"

@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from uuid import UUID
 
 from athena import limits
-from athena.errors import FailedPrecondition, InvalidArgument, NotFound
+from athena.errors import FailedPrecondition, InvalidArgument, NotFound, Unavailable
 from athena.events.kinds import EventType
+from athena.events.payloads import sweep_blobs
 from athena.events.removal import Deletion, remove, rewrite
 from athena.facts.settling import settle
 from athena.memory import Memory
@@ -48,6 +50,20 @@ async def forget_event(memory: Memory, caller: Caller, id: str, dry_run: bool) -
     return deletion
 
 
+async def delete_session(memory: Memory, caller: Caller, id: str, dry_run: bool) -> Deletion:
+    """With the events that it stored. Those of other sessions on its stream stay."""
+    caller.check_may_write()
+    if (session := await access.find_session(memory, caller, id)) is None:
+        raise _no("session")
+    its = session.owner, session.id
+    async with changing(memory, session.owner, dry_run) as connection:
+        deletion = await _remove(connection, "removal.rows_of_session", *its)
+        claims = await connection.fetch(sql("removal.restatements_of_session"), *its)
+        facts = await settle(connection, session.owner, {m for (m,) in claims}, some_went=True)
+        await connection.execute(sql("removal.session"), *its)
+    return replace(deletion, facts=deletion.facts + facts)
+
+
 async def forget_fact(memory: Memory, caller: Caller, id: str, dry_run: bool) -> Deletion:
     """Its events stay, but neither they nor any other that is stored by now bring it back."""
     caller.check_may_write()
@@ -69,6 +85,8 @@ async def changing(memory: Memory, owner: int, dry_run: bool = False) -> AsyncIt
                 raise _RolledBack
         memory.feed.changed()
         memory.wake(owner)
+        with suppress(Unavailable):  # then the sweeper does it
+            await sweep_blobs(memory, owner)
 
 
 async def _remove(connection: Connection, rows: str, owner: int, id: UUID) -> Deletion:

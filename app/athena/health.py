@@ -41,6 +41,7 @@ async def health(memory: Memory, others: Mapping[str, Check]) -> Health:
         "pgvector": lambda: memory.db.fetch(sql("setup.check_vectors")),
         "age": lambda: memory.db.fetch(sql("setup.check_graph")),
         "embedder": lambda: asyncio.to_thread(memory.embedder.check),
+        **({"blobs": memory.blobs.check} if memory.blobs else {}),
         **others,
     }
     if memory.settings.llm_url:

@@ -15,6 +15,7 @@ from athena.search.cache import IndexCache
 from athena.sessions.callers import Whose
 from athena.sessions.rates import RateLimiter
 from athena.settings import Settings
+from athena.storage.blobs import Blobs
 from athena.storage.database import Database
 from athena.storage.migrations import migrate
 from athena_sql import sql
@@ -24,6 +25,7 @@ from athena_sql import sql
 class Memory:
     settings: Settings
     db: Database
+    blobs: Blobs | None
     embedder: Embedder
     feed: Hub
     indexes: IndexCache
@@ -39,6 +41,7 @@ class Memory:
 async def open_memory(
     settings: Settings, database_url: str, embedder: Embedder, wake: Callable[[int], None]
 ) -> AsyncIterator[Memory]:
+    blobs = Blobs(settings.blob_url) if settings.blob_url else None
     await migrate(database_url)
     async with Database.open(database_url, settings.pool_size) as db:
         await _check_model(db, embedder)
@@ -46,7 +49,7 @@ async def open_memory(
             indexes = IndexCache(db, settings.search_cache_mb << 20)
             books = Books(db, settings.search_cache_mb << 18)
             rates = RateLimiter(settings.rate_limit)
-            yield Memory(settings, db, embedder, feed, indexes, books, rates, wake)
+            yield Memory(settings, db, blobs, embedder, feed, indexes, books, rates, wake)
 
 
 async def _check_model(db: Database, embedder: Embedder) -> None:

@@ -18,6 +18,8 @@ class Settings(BaseSettings):
     age_source: Path | None = None
     database_url: str | None = Field(default=None, repr=False)
     redis_url: str | None = Field(default=None, repr=False)
+    blob_url: str | None = Field(default=None, repr=False)
+    public_url: str | None = Field(default=None, pattern="^https?://")
     pool_size: int = Field(default=10, ge=2)
 
     jwt_secret: SecretStr | None = Field(default=None, min_length=32)
@@ -47,6 +49,13 @@ class Settings(BaseSettings):
     llm_break_timeout: float = Field(default=2, ge=0, le=10)
     llm_concurrency: int = Field(default=2, ge=1)
     llm_max_chars: int = Field(default=12_000, ge=1000)
+
+    @model_validator(mode="after")
+    def _embedded_has_blobs(self) -> Self:
+        """With another Postgres, other machines may serve too, and share no folder with this."""
+        if not (self.blob_url or self.database_url):
+            vars(self)["blob_url"] = (self.home.absolute() / "blobs").as_uri()
+        return self
 
     @model_validator(mode="after")
     def _jwks_is_complete(self) -> Self:

@@ -11,6 +11,7 @@ from starlette.routing import Route, WebSocketRoute
 from athena.health import HealthStatus, health
 from athena.memory import Memory
 from athena_jobs.queue import Queue
+from athena_server.downloads import download_route
 from athena_server.gate import Gate
 from athena_server.graphql_view import GraphQLView
 from athena_server.guards import BodyLimit, LocalOnly
@@ -36,6 +37,7 @@ def build_app(memory: Memory, queue: Queue, gate: Gate) -> Starlette:
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
             Route("/health", liveness),
+            download_route(memory, gate),
         ],
         middleware=[*([] if gate.verifier else [Middleware(LocalOnly)]), Middleware(BodyLimit)],
     )

@@ -18,6 +18,7 @@ from athena.health import Check
 from athena.memory import Memory
 from athena_graphql.request import Request
 from athena_graphql.schema import schema
+from athena_server.downloads import base_url
 from athena_server.gate import Gate
 from athena_server.responses import error_response
 
@@ -48,9 +49,10 @@ class GraphQLView(GraphQL[Request, None]):
     async def get_context(
         self, request: HttpRequest | WebSocket, response: Response | WebSocket
     ) -> Request:
-        if isinstance(request, WebSocket):
-            return Request(self._memory, self._checks)
-        return Request(self._memory, self._checks, await self._gate.admit(request.headers))
+        caller = None if isinstance(request, WebSocket) else await self._gate.admit(request.headers)
+        return Request(
+            self._memory, self._checks, caller, lambda: base_url(self._memory.settings, request)
+        )
 
     async def on_ws_connect(self, context: Request) -> Any:
         given = {name.lower(): str(value) for name, value in context.connection_params.items()}

@@ -55,7 +55,7 @@ async def serve(
             timeout_keep_alive=75,
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
-        workers = [asyncio.create_task(keep_worker(services))] if with_worker else []
+        workers = [asyncio.create_task(keep_worker(settings, services))] if with_worker else []
         gc.freeze()  # what the imports made is never garbage, and scanning it would pause requests
         try:
             with published(settings.home, url_of(listener)):

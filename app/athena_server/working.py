@@ -29,9 +29,10 @@ async def run_worker(settings: Settings, services: Services) -> None:
             await stop.wait()
 
 
-async def keep_worker(services: Services) -> None:
+async def keep_worker(settings: Settings, services: Services) -> None:
     """Runs `athena worker` as a child, again if it dies, until cancelled."""
     urls = {"ATHENA_DATABASE_URL": services.database_url, "ATHENA_REDIS_URL": services.redis_url}
+    urls["ATHENA_BLOB_URL"] = settings.blob_url or ""
     while True:
         child = Child(
             [sys.executable, "-P", "-m", "athena_server", "worker"], env=os.environ | urls

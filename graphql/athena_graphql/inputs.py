@@ -8,7 +8,7 @@ from athena.events.kinds import EventType, Role
 from athena.facts.claims import Relation
 from athena.search.searching import Source
 from athena_graphql.fields import about, optional
-from athena_graphql.scalars import Metadata
+from athena_graphql.scalars import Base64, Metadata
 
 _KEY = "Makes a retry safe: the same key gives DUPLICATE, and the first call's events."
 _TIME = "When it happened; now by default. Set it to backfill a history."
@@ -45,6 +45,8 @@ class EventInput:
         "`execution_id`, `step_id`, `workflow_id` and `origin_service` shape chains."
     )
     timestamp: datetime | None = optional(_TIME)
+    payload: Base64 | None = optional("A file of up to 16 MiB, kept in the blob store.")
+    mime_type: str | None = optional("The payload's media type, which it needs.")
     idempotency_key: str | None = optional(_KEY)
 
 

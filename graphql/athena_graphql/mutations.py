@@ -27,6 +27,14 @@ class Mutation:
         new = handles.NewSession(**vars(input))
         return await handles.create_session(info.context.memory, info.context.caller, new)
 
+    @resolved("Deletes a session, the events that it stored, and all derived from them.", Deletion)
+    async def delete_session(
+        self, info: Info, id: strawberry.ID, dry_run: DryRun = False
+    ) -> removal.Deletion:
+        return await forgetting.delete_session(
+            info.context.memory, info.context.caller, id, dry_run
+        )
+
     @resolved("Stores a user's message and the agent's reply.", StoreResult)
     async def store_interaction(
         self, info: Info, session_id: strawberry.ID, interaction: InteractionInput

@@ -22,6 +22,7 @@ class Request:
     memory: Memory
     checks: Mapping[str, Check]
     admitted: Caller | None = None
+    base_url: Callable[[], str] = str
     connection_params: Mapping[str, object] = field(default_factory=dict)
     feed_cursor: str = ""
     _loaders: dict[Hashable, DataLoader[Any, Any]] = field(default_factory=dict)

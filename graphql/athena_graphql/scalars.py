@@ -1,4 +1,4 @@
-"""DateTime and Metadata."""
+"""DateTime, Metadata and Base64."""
 
 from datetime import datetime
 from typing import NewType
@@ -9,6 +9,14 @@ from strawberry.types.scalar import ScalarDefinition
 from athena.errors import InvalidArgument
 
 Metadata = NewType("Metadata", dict[str, str])
+Base64 = NewType("Base64", str)
+
+
+def _read_base64(value: object) -> str:
+    """It is decoded where the field can be named."""
+    if not isinstance(value, str):
+        raise InvalidArgument("expected a string in base64")
+    return value
 
 
 def _read_time(value: object) -> datetime:
@@ -24,6 +32,11 @@ SCALARS: dict[object, ScalarDefinition] = {
         description="A time in RFC 3339 form. One without a zone is UTC.",
         serialize=datetime.isoformat,
         parse_value=_read_time,
+    ),
+    Base64: strawberry.scalar(
+        name="Base64",
+        description="Bytes in standard base64, with padding.",
+        parse_value=_read_base64,
     ),
     Metadata: strawberry.scalar(
         name="Metadata",

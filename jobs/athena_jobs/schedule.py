@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from athena import work
 from athena.chains.recall import archive_cold
+from athena.events.payloads import sweep_blobs
 from athena.facts.analytics import want_analytics
 from athena.faults import log_fault
 from athena.feed.changes import prune_changes
@@ -27,6 +28,7 @@ async def sweep(memory: Memory) -> None:
 SCHEDULE: dict[str, tuple[timedelta, Task]] = {
     "sweep": (timedelta(seconds=1), sweep),
     "archive": (timedelta(minutes=1), archive_cold),
+    "sweep_blobs": (timedelta(seconds=10), sweep_blobs),
     "analytics": (timedelta(days=1), want_analytics),
     "prune_changes": (timedelta(hours=1), lambda memory: prune_changes(memory.db)),
 }

@@ -46,6 +46,7 @@ def turn_of(row: asyncpg.Record, dimensions: int) -> Turn:
         row["began_at"],
         row["timestamp"],
         row["metadata"],
+        row["has_payload"],
     )
 
 

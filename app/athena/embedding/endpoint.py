@@ -29,6 +29,7 @@ class EndpointEmbedder(Embedder):
             api_key=key.get_secret_value() if key else "none",
             max_retries=0,
         )
+        self._client.organization = self._client.project = None
         self._batch, self._chars = settings.embedding_batch, settings.embedding_max_chars
         self._answered_at = self._failed_at = -float("inf")
 

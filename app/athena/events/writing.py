@@ -3,15 +3,18 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import uuid4
 
 import asyncpg
 
 from athena import limits
-from athena.errors import InvalidArgument, ResourceExhausted
+from athena.errors import InvalidArgument, ResourceExhausted, Unavailable
 from athena.events.kinds import EventType, Role, StoreOutcome
+from athena.events.payloads import checked_payload, uploaded
 from athena.memory import Memory
 from athena.sessions.access import no_session, session_to_write
 from athena.sessions.callers import Caller
@@ -30,6 +33,8 @@ class NewEvent:
     metadata: object = None
     timestamp: datetime | None = None
     idempotency_key: str | None = None
+    payload: str | bytes | None = None  # a string is base64
+    mime_type: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +91,12 @@ def _event_write(path: str, new: NewEvent) -> Json:
     if new.speaker:
         field = f"{path}speaker"
         event["speaker"] = limits.identifier(field, limits.text(field, new.speaker))
-    return _write(path, [event], new.idempotency_key)
+    payload = checked_payload(path, new.payload, new.mime_type)
+    if payload is None:
+        return _write(path, [event], new.idempotency_key)
+    event |= {"blob_mime_type": new.mime_type, "blob_hash": hashlib.sha256(payload).hexdigest()}
+    # A note with a payload is no duplicate of one with the same words.
+    return _write(path, [event], new.idempotency_key) | {"payload": payload, "always": True}
 
 
 def _circumstances(path: str, new: NewEvent | NewInteraction) -> Json:
@@ -110,8 +120,16 @@ async def _append(
     memory: Memory, caller: Caller, session_id: str, writes: list[Json], paths: list[str]
 ) -> list[StoreResult]:
     owner, session = await session_to_write(memory, caller, session_id)
+    payloads = {}
+    for write in writes:
+        if "payload" in write:
+            key = write["events"][0]["blob_key"] = f"{owner}/{uuid4()}"
+            payloads[key] = write.pop("payload")
     try:
-        rows = await memory.db.fetch(sql("events.append"), owner, session, writes)
+        async with uploaded(memory, session, payloads) if payloads else nullcontext():
+            rows = await memory.db.fetch(sql("events.append"), owner, session, writes)
+    except asyncpg.ObjectNotInPrerequisiteStateError:
+        raise Unavailable("The payload was not stored in time; try again") from None
     except asyncpg.NoDataFoundError:
         raise no_session() from None
     except asyncpg.InvalidParameterValueError as error:

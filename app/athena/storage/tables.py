@@ -74,6 +74,8 @@ class Event(Record):
     coalesced_count: int
     is_revision: bool
     chain_id: UUID | None
+    blob_key: str | None
+    blob_mime_type: str | None
 
 
 class ChainStatus(StrEnum):

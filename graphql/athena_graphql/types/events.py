@@ -6,6 +6,7 @@ import strawberry
 from strawberry import Parent
 
 from athena import listings, lookups
+from athena.events import payloads
 from athena.events.kinds import EventType, Role, StoreOutcome
 from athena.storage import tables
 from athena.storage.pages import PageRequest
@@ -28,6 +29,17 @@ class Event:
     timestamp: datetime = about("When it happened.")
     recorded_at: datetime = about("When Athena stored it.")
     coalesced_count: int = about("How many writes it stands for, from 1.")
+    blob_mime_type: str | None = about("Its payload's media type.")
+
+    @resolved("Where its payload lies in the blob store.")
+    @staticmethod
+    def blob_uri(event: Stored, info: Info) -> str | None:
+        return payloads.uri_of(info.context.memory, event)
+
+    @resolved("Where a client downloads its payload, with its token.")
+    @staticmethod
+    def blob_url(event: Stored, info: Info) -> str | None:
+        return f"{info.context.base_url()}/payloads/{event.id}" if event.blob_key else None
 
     @resolved("The session that stored it.", SessionRef)
     @staticmethod

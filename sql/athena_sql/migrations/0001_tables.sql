@@ -131,6 +131,8 @@ CREATE TABLE events (
     is_revision     boolean NOT NULL,
     open_era        integer, -- its stream's era, until a closed segment takes it
     chain_id        uuid,
+    blob_key        text,    -- its payload in the blob store
+    blob_mime_type  text,
     PRIMARY KEY (owner, seq),
     FOREIGN KEY (owner) REFERENCES users ON DELETE CASCADE
 );
@@ -142,6 +144,15 @@ CREATE INDEX events_chain ON events (chain_id, timestamp, slot) WHERE chain_id I
 CREATE INDEX events_slot ON events (owner, slot, seq);
 CREATE INDEX notes_content ON events (owner, md5(content)) WHERE type = 'NOTE';
 CREATE INDEX notes_newest ON events (owner, timestamp, slot) WHERE type = 'NOTE';
+
+-- Blobs that no event points at: on their way in, or out. A write takes its blob's row away as it
+-- commits, unless the row is doomed. So whatever crashes, no blob is lost track of or lost.
+CREATE TABLE loose_blobs (
+    owner  bigint NOT NULL,
+    key    text PRIMARY KEY,
+    doomed boolean NOT NULL,
+    due_at timestamptz NOT NULL
+);
 
 -- What each idempotency key stored.
 CREATE TABLE receipts (

@@ -67,7 +67,7 @@ BEGIN
                 given ->> 'speaker', given -> 'metadata',
                 coalesce((given ->> 'timestamp')::timestamptz, arrival),
                 coalesce((given ->> 'timestamp')::timestamptz, arrival),
-                arrival, 1, false, stream_era, NULL
+                arrival, 1, false, stream_era, NULL, given ->> 'blob_key', given ->> 'blob_mime_type'
             );
 
             IF event.type = 'NOTE' THEN
@@ -111,6 +111,12 @@ BEGIN
             END IF;
 
             IF outcome <> 'DUPLICATE' THEN
+                IF event.blob_key IS NOT NULL THEN
+                    DELETE FROM loose_blobs WHERE key = event.blob_key AND NOT doomed;
+                    IF NOT FOUND THEN
+                        RAISE object_not_in_prerequisite_state;
+                    END IF;
+                END IF;
                 INSERT INTO events SELECT event.*;
                 INSERT INTO changes (owner, tenant_id, user_id, thread_id, subject, kind, object_id)
                 VALUES (u.owner, u.tenant_id, u.user_id, s.thread_id, 'event', outcome, event.id);

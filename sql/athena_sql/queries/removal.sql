@@ -26,7 +26,9 @@ SELECT matter FROM own UNION SELECT matter FROM read
 -- name: events
 WITH dropped AS (
     DELETE FROM events WHERE owner = $1 AND seq = ANY ($2)
-    RETURNING id, slot, session_id, is_revision, chain_id
+    RETURNING id, slot, session_id, is_revision, chain_id, blob_key
+), loosed AS (
+    INSERT INTO loose_blobs SELECT $1, blob_key, true, now() FROM dropped WHERE blob_key IS NOT NULL
 ), whole AS (
     SELECT * FROM dropped WHERE NOT is_revision
 ), receipts AS (

@@ -12,7 +12,7 @@ ORDER BY first.timestamp NULLS FIRST LIMIT $2
 
 -- name: open_turns
 SELECT e.seq, e.role, e.type, left(e.content, $6) AS text, e.speaker, e.began_at, e.timestamp,
-       e.metadata,
+       e.metadata, e.blob_key IS NOT NULL AS has_payload,
        (SELECT avg(embedding) FROM passages p WHERE p.owner = $1 AND p.seq = e.seq) AS vector
 FROM (
     SELECT * FROM events
@@ -22,7 +22,7 @@ FROM (
 
 -- name: chain_turns
 SELECT e.seq, e.role, e.type, left(e.content, $3) AS text, e.speaker, e.began_at, e.timestamp,
-       e.metadata,
+       e.metadata, e.blob_key IS NOT NULL AS has_payload,
        (SELECT avg(embedding) FROM passages p WHERE p.owner = $1 AND p.seq = e.seq) AS vector
 FROM events e WHERE e.chain_id = $2 ORDER BY e.timestamp, e.slot
 

@@ -1,0 +1,142 @@
+import base64
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import suppress
+
+import httpx
+import pytest
+
+from athena.cache import cached, install_packages
+from athena.settings import read_settings
+from tests.harness import Api, Refused, Server, eventually
+
+PAGE = b"<script>alert(1)</script>\x00\xff" * 20_000
+BLOB = "blobUri blobUrl blobMimeType"
+
+
+def attached(data=PAGE, **fields):
+    payload = base64.encodebytes(data).decode()
+    return {"type": "OBSERVATION", "payload": payload, "mimeType": "text/html", **fields}
+
+
+async def stored(session, event):
+    [result] = await session.store(event)
+    query = (
+        f"query ($id: ID!) {{ event(id: $id) {{ id {BLOB} revisions {{ nodes {{ {BLOB} }} }} }} }}"
+    )
+    return await session.api.call(query, id=result["events"][0]["id"])
+
+
+def files(server):
+    return {path for path in (server.home / "blobs").rglob("*") if path.is_file()}
+
+
+async def test_only_its_owner_downloads_a_payload_and_no_browser_renders_it(api, session, http):
+    url = (await stored(session, attached()))["blobUrl"]
+    response = await http.get(url, headers=api.headers)
+    assert (response.content, response.headers["content-type"]) == (PAGE, "text/html")
+    assert response.headers["content-disposition"] == "attachment"
+    assert "sandbox" in response.headers["content-security-policy"]
+    assert (await http.get(url)).status_code == 401
+    assert (await http.get(url, headers=api.other().headers)).status_code == 404
+
+
+async def test_a_revision_keeps_its_payload_until_the_session_goes(api, session, server, http):
+    before, run = files(server), {"metadata": {"execution_id": "run"}}
+    await session.store(attached(b"first", **run))
+    event = await stored(session, attached(b"second", **run))
+    for row, data in ((event, b"second"), (event["revisions"]["nodes"][0], b"first")):
+        assert (await http.get(row["blobUrl"], headers=api.headers)).content == data
+    assert await api.delete("deleteSession", session.id) == (1, 0, 0)
+    assert files(server) == before
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"payload": "not base64!"}, r"INVALID_ARGUMENT: events\[1\].payload is not base64"),
+        ({"mimeType": None}, "mimeType is required"),
+        ({"mimeType": "text/html\r\nSet-Cookie: a=b"}, "mimeType must be a media type"),
+        ({"payload": "AAAA" * ((16 << 20) // 3 + 1)}, "RESOURCE_EXHAUSTED.*16 MiB"),
+        ({"idempotencyKey": "k", "payload": "AAAA"}, "idempotencyKey was used before"),
+    ],
+    ids=["base64", "no type", "bad type", "size", "key"],
+)
+async def test_a_refused_write_leaves_no_blob(session, server, fault, message):
+    before = files(server)
+    with pytest.raises(Refused, match=message):
+        await session.store(attached(b"good", idempotencyKey="k"), attached(b"bad") | fault)
+    assert files(server) == before
+
+
+async def test_a_duplicate_or_paused_write_leaves_no_blob(session, server):
+    await session.store(attached(idempotencyKey="k"))
+    before = files(server)
+    assert (await session.store(attached(idempotencyKey="k")))[0]["outcome"] == "DUPLICATE"
+    await session.mutate("pausePersistence")
+    assert (await session.store(attached()))[0]["outcome"] == "PAUSED"
+    assert files(server) == before
+
+
+@pytest.fixture
+def s3(folder):
+    """SeaweedFS on loopback. It also listens 10,000 above each port that it is given."""
+    prefix = cached(
+        read_settings().cache,
+        "seaweedfs",
+        lambda prefix: install_packages("SeaweedFS", ["seaweedfs"], prefix),
+    )
+    ports = []
+    for port in range(12000 + os.getpid() % 800 * 10, 22000):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            socket.create_server(("127.0.0.1", port + 10000)).close()
+            ports.append(port)
+        if len(ports) == 4:
+            break
+    named = zip(("master", "volume", "filer", "s3"), ports, strict=True)
+    options = [*(f"-{name}.port={port}" for name, port in named), "-s3.port.iceberg=0"]
+    local = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none"]
+    command = [shutil.which("weed", path=prefix / "bin"), "server", "-s3", f"-dir={folder}"]
+    keys = {"AWS_ACCESS_KEY_ID": "tests", "AWS_SECRET_ACCESS_KEY": "secret"}
+    with subprocess.Popen(
+        [*command, *local, *options], cwd=folder, env=keys, stderr=subprocess.DEVNULL
+    ) as process:
+        url = f"http://127.0.0.1:{ports[3]}"
+        yield process, ports[2], keys | {"AWS_ENDPOINT": url, "AWS_ALLOW_HTTP": "true"}
+        process.kill()
+
+
+async def test_payloads_go_to_s3_and_nowhere_without_a_store(s3, external, folder, http):
+    process, filer, variables = s3
+    urls = await external()
+    with Server(folder / "home", "--no-worker", **urls) as server:
+        session = await Api(http, server.url).session()
+        with pytest.raises(Refused, match=r"FAILED_PRECONDITION.*ATHENA_BLOB_URL"):
+            await session.store(attached())
+
+    async def bucket_made():
+        with suppress(httpx.TransportError):
+            return (await http.post(f"http://127.0.0.1:{filer}/buckets/memory/")).is_success
+
+    async def accepted():
+        with suppress(Refused):
+            return await stored(session, attached())
+
+    await eventually(bucket_made, 60)
+    server = Server(folder / "home", "--no-worker", blob_url="s3://memory/athena", **urls)
+    server.env |= variables
+    with server:
+        api = session.api
+        api.url = server.url
+        event = await eventually(accepted, 60)
+        assert (await http.get(event["blobUrl"], headers=api.headers)).content == PAGE
+        direct = event["blobUri"].replace("s3://", f"http://127.0.0.1:{filer}/buckets/")
+        assert (await http.get(direct)).content == PAGE
+        await api.delete("forgetEvent", event["id"])
+        assert (await http.get(direct)).status_code == 404
+        process.kill()
+        with pytest.raises(Refused, match="UNAVAILABLE"):
+            await session.store(attached())
+        assert await session.window() == []

@@ -1,0 +1,30 @@
+import pytest
+
+from tests.harness import Refused
+
+PARIS = "The user lives in Paris."
+
+
+async def test_a_deleted_session_takes_its_own_events_and_what_came_of_them(api, session):
+    await session.say("I live in Paris.")
+    await session.close()
+    later = await api.session()
+    await later.say("I bought a red Vespa for 3,000 euros.")
+    await later.close()
+    assert await api.delete("deleteSession", later.id, dry_run=True) == (1, 1, 1)
+    assert await api.delete("deleteSession", later.id) == (1, 1, 1)
+    assert await session.window() == ["I live in Paris."]
+    assert list(await api.facts()) == [PARIS]
+    assert not any("Vespa" in found for found in await api.found("Vespa"))
+    with pytest.raises(Refused, match="NOT_FOUND"):
+        await later.say("Too late.")
+
+
+async def test_a_note_that_it_only_repeated_stays_but_counts_as_said_once(api, session):
+    for note in (PARIS, "The user lives in Berlin."):
+        await session.say(note, type="NOTE")
+    later = await api.session()
+    await later.say(PARIS, type="NOTE")
+    assert list(await api.facts()) == [PARIS]
+    assert await api.delete("deleteSession", later.id) == (0, 0, 0)
+    assert list(await api.facts()) == ["The user lives in Berlin."]

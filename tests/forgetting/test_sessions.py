@@ -9,7 +9,7 @@ async def test_a_deleted_session_takes_its_own_events_and_what_came_of_them(api,
     await session.say("I live in Paris.")
     await session.close()
     later = await api.session()
-    await later.say("I bought a red Vespa for 3,000 euros.")
+    await later.say("I have a red Vespa. It cost 3,000 euros.")
     await later.close()
     assert await api.delete("deleteSession", later.id, dry_run=True) == (1, 1, 1)
     assert await api.delete("deleteSession", later.id) == (1, 1, 1)

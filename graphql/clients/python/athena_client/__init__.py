@@ -1,0 +1,43 @@
+"""Typed clients for Athena, a memory server for AI agents."""
+
+from .async_client import AsyncAthena, AsyncSession
+from .async_transport import AsyncSubscription
+from .errors import (
+    AthenaError,
+    FailedPrecondition,
+    Internal,
+    InvalidArgument,
+    NotFound,
+    PermissionDenied,
+    RateLimited,
+    ResourceExhausted,
+    Unauthenticated,
+    Unavailable,
+    Unreachable,
+)
+from .generated import models
+from .retries import Retries
+from .sync_client import Athena, Session
+from .sync_transport import Subscription
+
+__all__ = [
+    "AsyncAthena",
+    "AsyncSession",
+    "AsyncSubscription",
+    "Athena",
+    "AthenaError",
+    "FailedPrecondition",
+    "Internal",
+    "InvalidArgument",
+    "NotFound",
+    "PermissionDenied",
+    "RateLimited",
+    "ResourceExhausted",
+    "Retries",
+    "Session",
+    "Subscription",
+    "Unauthenticated",
+    "Unavailable",
+    "Unreachable",
+    "models",
+]

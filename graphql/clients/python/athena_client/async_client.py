@@ -1,0 +1,73 @@
+"""The async client, and its handle on one session."""
+
+from dataclasses import dataclass
+
+from .generated.async_operations import AsyncOperations
+from .generated.enums import EventType, Role
+from .generated.fragments import SearchResultFields, StoreResultFields
+from .generated.input_types import EventInput, InteractionInput, SearchInput, SessionInput
+
+
+class AsyncAthena(AsyncOperations):
+    """A method for every operation, and `session` for the usual ones."""
+
+    async def session(
+        self,
+        *,
+        user_id: str | None = None,
+        agent_id: str | None = None,
+        project_id: str | None = None,
+        channel: str | None = None,
+        thread_id: str | None = None,
+        metadata: dict[str, str] | None = None,
+    ) -> "AsyncSession":
+        """Opens a session. Those with the same values share one conversation."""
+        wanted = SessionInput(
+            user_id=user_id,
+            agent_id=agent_id,
+            project_id=project_id,
+            channel=channel,
+            thread_id=thread_id,
+            metadata=metadata,
+        )
+        created = await self.create_session(wanted)
+        return AsyncSession(self, created.id)
+
+
+@dataclass(frozen=True)
+class AsyncSession:
+    """One agent's view of one user's memory."""
+
+    client: AsyncAthena
+    id: str
+
+    async def prompt(self, query: str | None = None, *, max_tokens: int = 2000) -> str:
+        """What is worth remembering for `query`, as a block for the model's prompt."""
+        context = await self.client.get_prompt(self.id, query=query, max_tokens=max_tokens)
+        return context.prompt
+
+    async def store(
+        self, message: str, reply: str | None = None, *, metadata: dict[str, str] | None = None
+    ) -> StoreResultFields:
+        """Stores the user's message and the agent's reply."""
+        exchange = InteractionInput(user_message=message, agent_response=reply, metadata=metadata)
+        return await self.client.store_interaction(self.id, exchange)
+
+    async def note(self, content: str) -> StoreResultFields:
+        """Stores something to find later, outside the conversation."""
+        event = EventInput(type=EventType.NOTE, role=Role.AGENT, content=content)
+        return await self.client.store_event(self.id, event)
+
+    async def upload(
+        self, payload: bytes, mime_type: str, content: str | None = None
+    ) -> StoreResultFields:
+        """Stores a file as an observation. Searches match `content`."""
+        event = EventInput(
+            type=EventType.OBSERVATION, content=content, payload=payload, mime_type=mime_type
+        )
+        return await self.client.store_event(self.id, event)
+
+    async def search(self, query: str, *, limit: int = 10) -> list[SearchResultFields]:
+        """The best result comes first."""
+        search = SearchInput(query=query, session_id=self.id, limit=limit)
+        return await self.client.search_memory(search)

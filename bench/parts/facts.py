@@ -71,7 +71,7 @@ def _recall(run: Run) -> Iterator[Row]:
         (label["relation"], _is_among(label, facts))
         for label, facts in zip(labelled, found, strict=True)
     ]
-    halves = {"lines tuned on": _by_relation(hits[::2]), "the others": _by_relation(hits[1::2])}
+    halves = {"even lines": _by_relation(hits[::2]), "odd lines": _by_relation(hits[1::2])}
     yield Row("Fact recall, PersonaExt", _by_relation(hits), at_least=0.5, beside=halves)
     yield Row("Facts an utterance, PersonaExt", fmean(map(len, found)), at_most=2)
 

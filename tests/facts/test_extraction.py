@@ -52,10 +52,32 @@ def test_a_statement_gives_its_facts(said, claims):
     We switched from MySQL to Postgres. => user USES MySQL (RECALLS); user USES Postgres
     I used to live in Rome. => user LIVES_IN Rome (RECALLS)
     I live in Berlin now, not Paris. => user LIVES_IN Berlin
-    I'm from Spain. => user LIVES_IN Spain (ADDS)
+    I'm from Spain. => user LIVES_IN Spain (GUESSES)
     I'm from Spain, but I live in Oslo. => user LIVES_IN Oslo
 """)
 def test_negation_and_tense_set_the_stance(said, claims):
+    assert read(said) == claims
+
+
+@cases("""
+    i wish i could travel i hate my job => user DISLIKES job
+    do you like birds i have a parrot => user HAS parrot
+    i live in oslo , you ? => user LIVES_IN Oslo
+    I just do not like olives. => user DISLIKES olives
+    Oslo is the city I live in. => user LIVES_IN Oslo
+    Peru is where I am from. => user LIVES_IN Peru (GUESSES)
+    Acme is where I work. => user WORKS_AT Acme
+    I'm tired from my job at a bakery. => user WORKS_AT bakery
+    I teach at a college. => user WORKS_AT college (ADDS)
+    Tea is what I love. => user LIKES Tea
+    I love the color green. => user LIKES green
+    Do you like olives? I hate them. => user DISLIKES olives
+    Wasps scare me. => user DISLIKES Wasps
+    I'll eat anything but olives. => user DISLIKES olives
+    Golf is just not my thing. => user DISLIKES Golf
+    I wish I could bring my rabbits. => user HAS rabbits
+""")
+def test_chat_and_roundabout_wording_give_their_facts(said, claims):
     assert read(said) == claims
 
 
@@ -75,6 +97,19 @@ def test_negation_and_tense_set_the_stance(said, claims):
         "Tom said I live in Paris.",
         'He wrote "I live in Paris. I love jazz." on the wall.',
         "I'm in Paris this week.",
+        "if all goes well i live in rome",
+        "tom said that is fine i live in rome",
+        "i live in rome , she said",
+        "i doubt i like olives",
+        "do you think i live in rome",
+        "i wish i lived in rome and i had a dog",
+        "I wish I had my own dog.",
+        "Oslo is not the city I live in.",
+        "Oslo is not where I am from.",
+        "I'm a customer at Acme.",
+        "Wasps don't scare me.",
+        "I don't think olives are gross.",
+        "I want a job working at Acme.",
         "I love it!",
         "I like those things.",
         "I have a question.",

@@ -32,6 +32,7 @@ class Relation(StrEnum):
 class Stance(StrEnum):
     AFFIRMS = "AFFIRMS"  # it holds, in place of any other value of a one-valued relation
     ADDS = "ADDS"  # it holds beside the others: "also", or a later item of a list
+    GUESSES = "GUESSES"  # it probably holds, unless another value does: "I'm from Oslo"
     DENIES = "DENIES"  # it doesn't hold; this is no evidence that it ever did
     RECALLS = "RECALLS"  # it held, and no longer does: "used to"
 

@@ -52,13 +52,18 @@ def standings(sayings: Iterable[Saying]) -> dict[UUID, Standing]:
     """By fact. One that was only ever denied has none."""
     found: dict[UUID, Standing] = {}
     holding: dict[UUID, Standing] = {}
+    guessed: dict[UUID, int] = {}  # what holds by a guess alone, and the slot of that guess
+    settled: set[UUID] = set()  # what was stated or denied, which no guess brings back
 
     def end(fact_id: UUID, when: datetime) -> None:
+        guessed.pop(fact_id, None)
         if ended := holding.pop(fact_id, None):
             ended.periods[-1] = (ended.valid_from, when)
 
     for saying in sorted(sayings):
         id, when = saying.fact_id, saying.timestamp
+        if saying.stance != Stance.GUESSES:
+            settled.add(id)
         if saying.stance == Stance.DENIES:
             end(id, when)
             continue
@@ -69,9 +74,20 @@ def standings(sayings: Iterable[Saying]) -> dict[UUID, Standing]:
         if saying.stance == Stance.RECALLS:
             end(id, when)
             standing.periods = standing.periods or [(when, when)]
-        elif id not in holding:  # saying again what holds replaces nothing
-            for rival in list(holding) if saying.stance == Stance.AFFIRMS else ():
+        elif saying.stance == Stance.GUESSES:
+            # One event may guess a town and its country.
+            is_open = all(guessed.get(rival) == saying.slot for rival in holding)
+            if is_open and id not in holding and id not in settled:
+                standing.periods.append((when, None))
+                holding[id], guessed[id] = standing, saying.slot
+            standing.periods = standing.periods or [(when, when)]
+        else:
+            guessed.pop(id, None)
+            # Saying again what holds replaces only guesses.
+            is_replacing = saying.stance == Stance.AFFIRMS and id not in holding
+            for rival in list(holding if is_replacing else guessed):
                 end(rival, when)
-            standing.periods.append((when, None))
-            holding[id] = standing
+            if id not in holding:
+                standing.periods.append((when, None))
+                holding[id] = standing
     return found

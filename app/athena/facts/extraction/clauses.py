@@ -1,10 +1,10 @@
 """Which clauses of a sentence their author vouches for, and for what time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from athena.facts.extraction.lexicon import words
+from athena.facts.extraction.lexicon import PRAISE, SCORN, words
 from athena.facts.extraction.phrases import children, has_child, lemma
 
 if TYPE_CHECKING:
@@ -51,6 +51,22 @@ def clause_of(verb: "Token") -> Clause | None:
     """The clause of this verb, if it is asserted."""
     if verb.dep_ == "xcomp":
         return _governed(verb)
+    if verb.dep_ == "aux":
+        # The parser may take "love" in "I love swimming" for an auxiliary.
+        inner = clause_of(verb.head) if verb.lower_ in _SAVOURING else None
+        return inner and replace(inner, verb=verb, is_ongoing=False)
+    if (
+        verb.lower_ in ("working", "living")
+        and verb.dep_ == "advcl"
+        and not children(verb, "nsubj", "mark", "aux")
+    ):
+        # As in "I earn well working for Acme".
+        outer = clause_of(verb.head)
+        is_now = outer and outer.time == Time.PRESENT and not outer.is_negated
+        is_wanted = lemma(verb.head) in _REPORTING or has_child(verb, "when")
+        return (
+            replace(outer, verb=verb, is_added=True) if outer and is_now and not is_wanted else None
+        )
     if not is_asserted(verb):
         return None
     finite = _finite(verb)
@@ -58,7 +74,7 @@ def clause_of(verb: "Token") -> Clause | None:
     is_negated = _is_negated(verb) or (finite != verb and _shares_negation(verb))
     if any(each.lower_ in _MODALS or each.lower_ == "to" for each in helpers):
         is_able = all(each.lower_ in ("can", "ca") for each in helpers)
-        if not (is_able and is_negated and lemma(verb) in ("stand", "bear")):
+        if not (is_able and is_negated and lemma(verb) in ("stand", "bear")) and not is_picky(verb):
             return None
     if any(each.lower_ in _DOUBTS or _is_ahead(each) for each in verb.children):
         return None
@@ -73,6 +89,17 @@ def clause_of(verb: "Token") -> Clause | None:
         each.lower_ == "well" and has_child(each, "as") for each in verb.rights
     )
     return Clause(verb, _subject(verb), time, is_negated, verb.tag_ == "VBG", is_added)
+
+
+def is_picky(verb: "Token") -> bool:
+    """ "I'll eat anything but olives" tells of today."""
+    rest = [each.lower_ for each in verb.doc[verb.i + 1 : verb.i + 3]]
+    return (
+        len(rest) == 2
+        and rest[0] in ("anything", "everything")
+        and rest[1] in ("but", "except")
+        and lemma(verb) in ("eat", "drink", "like", "love")
+    )
 
 
 def _governed(verb: "Token") -> Clause | None:
@@ -91,6 +118,12 @@ def _governed(verb: "Token") -> Clause | None:
     if word in _SAVOURING and verb.tag_ == "VBG" and lemma(verb) in ("live", "be", "work"):
         # Whoever loves living in Oslo lives there.
         return Clause(verb, outer.subject, outer.time, False, False, True)
+    if (
+        verb.head.lower_ in ("done", "finished")
+        and verb.lower_ == "working"
+        and has_child(verb.head, "just")
+    ):
+        return Clause(verb, outer.subject, Time.PRESENT, False, False, True)
     is_at_it = outer.is_ongoing and outer.time != Time.PAST
     if word == "try" and is_at_it and lemma(verb) in ("build", "learn", "implement", "develop"):
         return Clause(verb, outer.subject, Time.PRESENT, False, True, outer.is_added)
@@ -101,7 +134,10 @@ def is_asserted(verb: "Token") -> bool:
     if _is_conditional(verb) or _is_inverted(verb):
         return False
     head, marks = verb.head, {each.lower_ for each in children(verb, "mark")}
-    if has_child(verb, "where") and lemma(head) == "be" and verb.dep_ in ("ccomp", "advcl"):
+    if follows_its_place(verb):
+        return not is_supposed(verb)
+    is_cleft = has_child(verb, "where") or (has_child(verb, "what") and lemma(verb) in _SAVOURING)
+    if is_cleft and lemma(head) == "be" and verb.dep_ in ("ccomp", "advcl"):
         return is_asserted(head) and not _is_negated(head)
     match verb.dep_:
         case "ROOT":
@@ -111,7 +147,7 @@ def is_asserted(verb: "Token") -> bool:
         case "conj" | "parataxis" | "dep":
             return is_asserted(_verb_above(verb))
         case "advcl":
-            is_purpose = "so" in marks and ("that" in marks or bool(children(verb, "aux")))
+            is_purpose = "so" in marks and ("that" in marks or has_child(verb, *_MODALS, "to"))
             is_plain = not marks and not any(each.tag_ == "WRB" for each in verb.children)
             if has_child(verb, "when") and verb.tag_ == "VBD":
                 return head.tag_ == "VBD" and is_asserted(head)
@@ -120,6 +156,8 @@ def is_asserted(verb: "Token") -> bool:
         case "ccomp" if verb.i < head.i:  # two sentences with a comma between them
             return not _is_hearsay(head)
         case "ccomp":
+            if _is_own_opinion(verb):
+                return is_asserted(head)
             if any(each.tag_ in ("WRB", "WP", "WDT") for each in verb.children):
                 return False
             if lemma(head) in _VOUCHING:
@@ -131,6 +169,14 @@ def is_asserted(verb: "Token") -> bool:
                 has_child(verb, "where") or is_asserted(_verb_above(verb))
             )
     return False
+
+
+def follows_its_place(verb: "Token") -> bool:
+    """As in "visit Oslo where I live"."""
+    where = verb.left_edge
+    if where.lower_ != "where" or not where.i or verb.dep_ != "advcl" or verb.tag_ != "VBP":
+        return False
+    return where.nbor(-1).pos_ in ("NOUN", "PROPN") and where.nbor(-1).dep_ in ("dobj", "pobj")
 
 
 def is_supposed(token: "Token") -> bool:
@@ -149,6 +195,12 @@ def _verb_above(token: "Token") -> "Token":
     while above.dep_ == "xcomp" and children(token, "nsubj", "nsubjpass"):
         above = above.head
     return above
+
+
+def _is_own_opinion(verb: "Token") -> bool:
+    """To think that olives are gross is to find them so."""
+    is_thought = verb.head.lower_ == "think" and verb.head.tag_ == "VBP"
+    return is_thought and has_child(verb.head, "i") and has_child(verb, *SCORN, *PRAISE)
 
 
 def _reports(verb: "Token") -> bool:
@@ -184,7 +236,8 @@ def _is_ahead(token: "Token") -> bool:
 
 
 def _is_negated(verb: "Token") -> bool:
-    if has_child(verb, "only", "just") and has_child(verb, "not"):
+    limits = (each for each in verb.children if each.lower_ in ("only", "just") and each.i)
+    if any(each.nbor(-1).lower_ == "not" for each in limits):
         return False
     return any(
         each.dep_ == "neg"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from athena.facts.claims import Claim, EntityKind, Mention, Relation, Stance
 from athena.facts.extraction import lexicon
 from athena.facts.extraction.clauses import Time
+from athena.facts.extraction.objects import is_abstract
 from athena.facts.extraction.phrases import after, children, has_child, is_proper, lemma, listed
 from athena.facts.extraction.rules import IMPLIED, SAID, Saying
 
@@ -30,6 +31,13 @@ _ATTITUDES = {
     "hooked on": Relation.LIKES,
     "addicted to": Relation.LIKES,
     "disgusted by": Relation.DISLIKES,
+    "frightened of": Relation.DISLIKES,
+    "grossed by": Relation.DISLIKES,
+    "annoyed by": Relation.DISLIKES,
+    "big on": Relation.LIKES,
+    "partial to": Relation.LIKES,
+    "sucker for": Relation.LIKES,
+    "lover of": Relation.LIKES,
     "bad at": Relation.STRUGGLES_WITH,
     "terrible at": Relation.STRUGGLES_WITH,
     "stuck on": Relation.STRUGGLES_WITH,
@@ -42,9 +50,16 @@ _PASSING = lexicon.words(
     "originally for until till on visiting vacation holiday trip now currently"
 )
 _POSTS = ("leader", "head", "chief", "president", "boss", "partner", "staff", "server")
+_TERMS = lexicon.words("senior junior hard time temporary seasonal remote loyal salaried federal")
+_PATRONS = lexicon.words(
+    "customer member shopper visitor user subscriber senior junior winner loser"
+)
 _STAFF = ("employee", "associate")
 _STUDENTS = ("student", "beginner", "graduate", "freshman", "undergraduate", "veteran", "vet")
 _WORKED_FOR = lexicon.VAGUE_NOUNS | lexicon.words("money free cash pay peace justice speed scale")
+_NO_EMPLOYERS = lexicon.PEOPLE | lexicon.words(
+    "desk computer laptop pace speed level wage salary cause"
+)
 ATTITUDE_WORDS = frozenset(phrase.split()[0] for phrase in _ATTITUDES)
 
 
@@ -56,6 +71,12 @@ def is_role(noun: "Token") -> bool:
 def is_employer(noun: "Token") -> bool:
     if lemma(noun) in lexicon.WORKPLACES or lemma(noun) in lexicon.SERVICES or is_proper(noun):
         return True
+    if (
+        noun.head.lower_ in ("at", "for")
+        and lemma(noun.head.head) == "work"
+        and has_child(noun, "a", "an")
+    ):
+        return not is_abstract(noun) and lemma(noun) not in _NO_EMPLOYERS
     # A name in lower case has no article.
     is_bare = noun.pos_ == "NOUN" and not children(noun, "det", "poss", "nummod", "amod")
     is_common = lemma(noun) in _WORKED_FOR or lemma(noun) in lexicon.PEOPLE
@@ -78,7 +99,8 @@ def workplace_in(say: Saying, title: "Token", stance: Stance | None) -> Iterator
         if (
             is_firm
             and firm.lower_ not in lexicon.PASSING_ADJECTIVES
-            and firm.dep_ != "amod"
+            and (firm.dep_ != "amod" or firm.lower_ not in _TERMS)
+            and (firm.dep_ != "amod" or lemma(title) in _STAFF)
             and lemma(title) not in _STUDENTS
             and stance
         ):
@@ -87,6 +109,13 @@ def workplace_in(say: Saying, title: "Token", stance: Stance | None) -> Iterator
             yield Claim(
                 say.subject, Relation.WORKS_AT, Mention(name, EntityKind.IDENTITY), own, IMPLIED
             )
+
+
+def _is_post(noun: "Token") -> bool:
+    """Most nouns for a doer name a job, when a firm follows."""
+    word = lemma(noun)
+    is_doer = word.endswith(("er", "or")) and word not in _PATRONS
+    return word in _POSTS or (is_doer and any(map(is_proper, after(noun, "at"))))
 
 
 def being(say: Saying) -> Iterator[Claim]:
@@ -98,7 +127,9 @@ def being(say: Saying) -> Iterator[Claim]:
     yield from roles(say, children(verb, "attr"), say.state)
     yield from _taste(say, after(verb, "into"))
     for noun in children(verb, "attr"):
-        if not is_role(noun) and say.subject == say.referents.author and lemma(noun) in _POSTS:
+        if lemma(noun) in ("resident", "native") and say.state == say.holds:
+            yield from likely_home(say, after(noun, "of"))
+        if not is_role(noun) and say.subject == say.referents.author and _is_post(noun):
             firms = [
                 each
                 for token in verb.subtree
@@ -107,30 +138,47 @@ def being(say: Saying) -> Iterator[Claim]:
             ]
             yield from say.claims(Relation.WORKS_AT, firms[:1], say.state, only=is_employer)
     if say.clause.time == Time.PRESENT:
-        services = [each for each in after(verb, "in") if lemma(each) in lexicon.SERVICES]
+        inside = [each for host in (verb, *complements) for each in after(host, "in")]
+        services = [each for each in inside if lemma(each) in lexicon.SERVICES]
         yield from say.claims(Relation.WORKS_AT, services, say.state)
         is_passing = any(
             each.lower_ in _PASSING or lemma(each) in lexicon.TIMES for each in verb.subtree
         )
         if not say.clause.is_negated and not is_passing:
-            places = [
-                each for host in (verb, *children(verb, "attr")) for each in after(host, "from")
-            ]
-            yield from likely_home(say, places or after(verb, "in"))
+            places = [each for host in (verb, *complements) for each in after(host, "from")]
+            states = [each for each in complements if each.lower_ not in ATTITUDE_WORDS]
+            places += [each for host in (verb, *states) for each in after(host, "in")]
+            yield from likely_home(say, places)
 
 
 def likely_home(say: Saying, places: list["Token"]) -> Iterator[Claim]:
-    """Where someone is, or is from, is often where they live. It never replaces what they said."""
+    """Where someone is, or is from, is often where they live. It yields to what they state."""
     for spot in places[:1]:
-        wider = [*after(spot, "of", "in"), *children(spot, "appos", "compound", "conj")]
+        wider = [*after(spot, "of", "in"), *children(spot, "appos", "compound", "nmod", "conj")]
         named = [each for each in (spot, *wider) if is_proper(each) and say.sentence.is_place(each)]
+        is_origin = (
+            spot.head.lower_ == "from" and spot.head.nbor(-1).lemma_ == "be"
+            if spot.head.i
+            else False
+        )
+        if (
+            is_origin
+            and (spot.pos_ == "PROPN" or children(spot, "compound"))
+            and not children(spot, "det", "poss")
+            and spot.text.islower()
+            and not named
+        ):
+            named = [spot]  # in lower case, the parser knows few towns as places
         for place in named[:1]:
-            yield from residence(say, place, Stance.ADDS, IMPLIED)
+            yield from residence(say, place, Stance.GUESSES, IMPLIED)
 
 
 def verdict(say: Saying, thing: "Token") -> Iterator[Claim]:
     """That olives are gross tells of the author, who is the subject of `say`."""
-    if say.habit != say.holds or thing.pos_ != "NOUN" or children(thing, "det", "poss", "prep"):
+    is_general = not children(thing, "poss", "prep") and (
+        say.verb.head.lower_ == "think" or not children(thing, "det")
+    )
+    if say.habit != say.holds or thing.pos_ != "NOUN" or not is_general:
         return
     for word in children(say.verb, "acomp", "attr"):
         is_plain = not children(word, "prep", "xcomp", "advcl") and not children(
@@ -173,6 +221,10 @@ def attitude(say: Saying, word: "Token") -> Iterator[Claim]:
     if word.lower_ == "owner":
         owned = children(word, "compound")[-1:] or after(word, "of")
         yield from say.claims(Relation.HAS, owned, say.state)
+    if word.lower_ == "person":
+        yield from _taste(
+            say, [it for it in children(word, "compound") if lemma(it) in lexicon.PETS]
+        )
     if word.lower_ in ("fan", "lover", "enthusiast", "buff"):
         yield from _taste(say, children(word, "compound")[-1:])
 

@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from athena.facts.claims import Claim, Relation, Stance
+from athena.facts.claims import Claim, Mention, Relation, Stance
 from athena.facts.extraction import lexicon
 from athena.facts.extraction.clauses import Time
 from athena.facts.extraction.copulas import (
+    likely_home,
     roles,
 )
 from athena.facts.extraction.objects import is_abstract, objects_of
 from athena.facts.extraction.phrases import (
     after,
+    beside,
     children,
     given_name,
     has_child,
@@ -31,6 +33,8 @@ def _is_owned(noun: "Token") -> bool:
     word = lemma(noun)
     if word in lexicon.BELONGINGS or word in lexicon.FAMILY or word in lexicon.CONDITIONS:
         return True
+    if any(each.lower_ == "named" for each in noun.doc[noun.i + 1 : noun.i + 2]):
+        return not is_abstract(noun)
     if is_tool(noun) or any(
         len(count.text) > 3 and count.text[0].isdigit() for count in noun.lefts
     ):
@@ -40,6 +44,12 @@ def _is_owned(noun: "Token") -> bool:
         children(noun, "acl") and not given_name(noun)
     )
     return bool(is_counted) and not is_qualified and not is_abstract(noun)
+
+
+def _is_acquired(noun: "Token") -> bool:
+    return lemma(noun) in lexicon.BELONGINGS or (
+        has_child(noun, "new") and _is_owned(noun) and lemma(noun) not in lexicon.PEOPLE
+    )
 
 
 def have(say: Saying) -> Iterator[Claim]:
@@ -52,6 +62,16 @@ def have(say: Saying) -> Iterator[Claim]:
     yield from jobs(say, stance)
     for thing in things:
         yield from named_pet(say.subject, thing) if stance == say.holds else ()
+        if (
+            thing.like_num
+            and say.referents.is_answering
+            and stance
+            and len(say.referents.things) == 1
+        ):
+            [(name, _)] = say.referents.things  # "Do you like dogs? I have three."
+            yield from [Claim(say.subject, Relation.HAS, Mention(name), stance)] if name else ()
+        if lemma(thing) in lexicon.HOMES and stance == say.holds:
+            yield from likely_home(say, beside(thing, "in"))
         if lemma(thing) in ("passion", "love", "liking", "weakness", "fondness"):
             yield from say.claims(Relation.LIKES, after(thing, "for") + after(verb, "for"), stance)
         if lemma(thing) in ("fear", "phobia"):
@@ -67,19 +87,27 @@ def have(say: Saying) -> Iterator[Claim]:
         Relation.STRUGGLES_WITH, things, stance, only=lambda it: lemma(it) in lexicon.AILMENTS
     )
     if is_got and clause.time == Time.PAST:
-        yield from say.claims(
-            Relation.HAS, things, stance, only=lambda it: lemma(it) in lexicon.BELONGINGS
-        )
+        yield from say.claims(Relation.HAS, things, stance, only=_is_acquired)
     elif not clause.is_ongoing:
         yield from say.claims(Relation.HAS, things, stance, only=_is_owned)
 
 
 def own(say: Saying) -> Iterator[Claim]:
     yield from say.claims(Relation.HAS, objects_of(say.verb), say.state)
+    for home in objects_of(say.verb):
+        if lemma(home) in lexicon.HOMES and say.state == say.holds:
+            yield from likely_home(say, beside(home, "in"))
 
 
 def drive(say: Saying) -> Iterator[Claim]:
-    yield from say.claims(Relation.HAS, objects_of(say.verb), say.habit, only=_is_owned)
+    def is_kept(noun: "Token") -> bool:
+        if lemma(say.verb) == "drive":
+            return _is_owned(noun)
+        return lemma(noun) in lexicon.BELONGINGS and (
+            lemma(say.verb) != "ride" or has_child(noun, "a")
+        )
+
+    yield from say.claims(Relation.HAS, objects_of(say.verb), say.habit, only=is_kept)
 
 
 def buy(say: Saying) -> Iterator[Claim]:

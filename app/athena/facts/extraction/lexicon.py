@@ -24,7 +24,7 @@ PETS = words("""
     pet dog puppy pup cat kitten kitty rabbit bunny hamster gerbil ferret rat mouse parrot parakeet
     bird canary goldfish turtle tortoise lizard gecko snake frog horse pony goat sheep cow pig
     chicken hen duck labrador retriever poodle terrier beagle bulldog husky collie spaniel pug
-    chihuahua dachshund corgi
+    chihuahua dachshund corgi doggy doggie pitbull rottweiler doberman dalmatian shepherd tabby
 """)
 HOMES = words("""
     house apartment flat condo cottage cabin bungalow villa mansion townhouse loft farm ranch
@@ -47,6 +47,7 @@ BELONGINGS = (
     tattoo aquarium iguana chinchilla hedgehog spider tarantula donkey llama alpaca motorhome pickup
     moped jet plane phone smartphone television tv stereo turntable kindle banjo bass harp clarinet
     purse handbag necklace bracelet earring boot sneaker jacket doll trophy medal rifle gun
+    glasses sunglasses wheelchair harley cadillac corvette mustang camaro prius lamborghini
 """)
 )
 CONDITIONS = words("""
@@ -59,6 +60,8 @@ WORKPLACES = words("""
     company firm startup agency bank hospital clinic school university college library museum store
     shop bookstore supermarket restaurant cafe bar bakery hotel factory plant warehouse lab
     laboratory studio salon gym office farm zoo airport pharmacy church charity nonprofit government
+    station center centre shelter mall diner grocery theater theatre casino daycare dealership mill
+    prison resort spa nursery newspaper club
 """)
 SERVICES = words("army navy military marine marines police force")
 PROJECTS = words("""
@@ -94,7 +97,8 @@ PASTIMES = words("""
     hiking camping fishing hunting swimming surfing skiing snowboarding skating running jogging
     cycling biking climbing sailing kayaking dancing bowling shopping knitting sewing painting
     drawing baking cooking gardening reading yoga golf tennis football soccer basketball baseball
-    diving writing traveling travelling volleyball hockey rugby cricket chess poker
+    diving writing traveling travelling volleyball hockey rugby cricket chess poker photography
+    singing pilates karate gymnastics ballet archery pottery woodworking crafts puzzles
 """)
 TOOLS = words("""
     python java javascript typescript go golang rust ruby php swift kotlin scala elixir haskell c
@@ -123,7 +127,7 @@ VAGUE_NOUNS = TIMES | words("""
     guy folk fun luck support help effort opportunity name word topic subject aspect concept mind
     heart hand head lol haha though too thanks yes no ok okay taste smell color colour home own
     texture freedom connection impact influence resource collection instrument integration layout
-    favorite favourite fave fav hobby passion activity content data structure format logic
+    favorite favourite fave fav hobby passion activity content data structure format logic pair
 """)
 ABSTRACT_NOUNS = VAGUE_NOUNS | words("""
     deadline meeting appointment interview call date class exam test session event trip party show
@@ -143,5 +147,7 @@ PASSING_ADJECTIVES = words("""
     close dear main usual existing following special fun interesting exciting bad terrible awful
     custom pretty proud happy lucky serious total multiple
 """)
+# A title or a name may follow one of these: "the band Queen", "the color blue".
+CATEGORIES = words("song band movie film book show game color colour singer team season food sport")
 PRAISE = words("delicious yummy tasty best")
 SCORN = words("gross disgusting nasty revolting awful horrible terrible boring overrated worst")

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from athena.facts.extraction import lexicon
+from athena.facts.extraction.clauses import follows_its_place
 from athena.facts.extraction.phrases import (
     after,
     children,
@@ -28,8 +29,13 @@ def objects_of(verb: "Token") -> list["Token"]:
 def where(verb: "Token") -> list["Token"]:
     """The place in "I live there" or "Oslo, where I live"."""
     is_stranded = any(t.lower_ in ("at", "in", "for") and not t.n_rights for t in verb.rights)
+    if follows_its_place(verb):
+        return [verb.left_edge.nbor(-1)]
     if verb.dep_ == "relcl" and (has_child(verb, "where") or is_stranded):
-        return [verb.head]
+        # In "Ohio is the state I live in", the subject is the name.
+        if verb.head.dep_ != "attr":
+            return [verb.head]
+        return [] if children(verb.head.head, "neg") else children(verb.head.head, "nsubj")
     if has_child(verb, "where") and lemma(verb.head) == "be":
         return children(verb.head, "nsubj")
     return [each for each in verb.rights if each.lower_ == "there"]

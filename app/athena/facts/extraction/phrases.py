@@ -72,6 +72,42 @@ def after(token: "Token", *prepositions: str) -> list["Token"]:
     ]
 
 
+def beside(token: "Token", *prepositions: str) -> list["Token"]:
+    """Like `after`, and also for the very next word, wherever the parser hung it."""
+    following = [
+        each for each in token.doc[token.i + 1 : token.i + 2] if each.lower_ in prepositions
+    ]
+    return after(token, *prepositions) or [
+        it for each in following for it in children(each, "pobj")
+    ]
+
+
+def title_after(category: "Token") -> str | None:
+    """The name in "the color blue" or "my favorite band queen"."""
+    if not category.i or category.lower_ not in lexicon.CATEGORIES:
+        return None
+    if category.nbor(-1).lower_ not in ("the", "favorite"):
+        return None
+    doc, start = category.doc, category.i + 1
+    if (
+        category.nbor(-1).lower_ == "favorite"
+        and category.dep_ != "nsubj"
+        and doc[start : start + 1].text == ","
+    ):
+        start += 1
+    end = start
+    while end < len(doc) and doc[end].pos_ in ("NOUN", "PROPN", "ADJ") and not doc[end].is_stop:
+        end += 1
+    title = doc[start:end]
+    is_cut_short = end < len(doc) and (
+        doc[end].lower_ in ("of", "the", "'s", "-")
+        or (start > category.i + 1 and not doc[end].is_punct)
+    )
+    if not title or is_cut_short or (len(title) == 1 and lemma(title[0]) in lexicon.VAGUE_NOUNS):
+        return None
+    return _checked(title.text)
+
+
 def is_proper(token: "Token") -> bool:
     if token.pos_ == "PRON" or token.lower_ in lexicon.TIMES:
         return False
@@ -84,7 +120,7 @@ def is_tool(token: "Token") -> bool:
 
 def listed(first: "Token") -> Iterator["Token"]:
     """The items of the list that starts here. "Lots of cats" stands for "cats"."""
-    if first.i > 1 and lemma(first.nbor(-1)) in _NAMING and first.nbor(-1).dep_ == "amod":
+    if first.i > 1 and lemma(first.nbor(-1)) in _NAMING and first.nbor(-1).dep_ in ("amod", "acl"):
         yield first.nbor(-2)  # "a skunk named daisy", with the name taken for the head
     elif lemma(first) in _PORTIONS and (inner := after(first, "of")):
         yield from listed(inner[0])
@@ -106,7 +142,11 @@ def listed(first: "Token") -> Iterator["Token"]:
 
 
 def _goes_on(item: "Token") -> bool:
-    return bool(children(item, "conj")) or (is_tool(item) and is_tool(item.head))
+    return (
+        bool(children(item, "conj"))
+        or has_child(item, "especially")
+        or (is_tool(item) and is_tool(item.head))
+    )
 
 
 def given_name(noun: "Token") -> "Token | None":
@@ -131,6 +171,8 @@ def name_of(head: "Token") -> str | None:
         and not (is_tool(head) and not has_child(head, "to") and head.dep_ == "conj")
     ):
         return _activity(head)
+    if head.pos_ == "ADV" and head.dep_ == "nsubj" and not head.is_stop:
+        return _checked(head.text)  # a noun that the tagger doesn't know
     if head.pos_ in ("PRON", "DET", "NUM", "ADV", "ADP", "SCONJ", "PUNCT", "AUX", "PART"):
         return head.text if is_tool(head) and not head.like_num else None
     proper = is_proper(head)
@@ -139,6 +181,8 @@ def name_of(head: "Token") -> str | None:
     start, end = _start(head), _end(head)
     if head.lower_ in lexicon.TIMES or lemma(head) in lexicon.TIMES or head.is_stop:
         return head.text if head.is_title and is_tool(head) else None
+    if head.lower_ == "job" and has_child(head, "my") and lemma(head.head) in ("hate", "dislike"):
+        return head.text
     if lemma(head) == "one":
         return None
     is_vague = lemma(head) in lexicon.VAGUE_NOUNS or head.lower_ in lexicon.VAGUE_NOUNS
@@ -204,7 +248,9 @@ def _activity(verb: "Token") -> str | None:
         return None
     start = "to " if has_child(verb, "to") and verb.tag_ == "VB" else ""
     doing = start + " ".join(each.text for each in (verb, *children(verb, "prt")))
-    if things := children(verb, "dobj") or [
+    if verb.lower_ == "having" and (chores := children(verb, "xcomp")):
+        return _activity(chores[0])
+    if things := [each for each in children(verb, "dobj") if each.lower_ != "myself"] or [
         each for each in children(verb, "xcomp", "advcl") if each.lower_ in lexicon.PASTIMES
     ]:
         return _with(doing, things[0])

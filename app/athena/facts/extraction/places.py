@@ -28,7 +28,9 @@ _PLACES = """
     Manchester, Manila, Melbourne, Miami, Milan, Montreal, Moscow, Mumbai, Munich, Nairobi,
     Nashville, New Orleans, Oslo, Paris, Philadelphia, Portland, Porto, Prague, Rome, San Diego,
     San Francisco, Seattle, Seoul, Shanghai, Stockholm, Sydney, Tokyo, Toronto, Vancouver, Vienna,
-    Warsaw, Zurich
+    Warsaw, Zurich, Albuquerque, Anchorage, Calgary, Cincinnati, Cleveland, Honolulu, Indianapolis,
+    Kansas City, Louisville, Memphis, Milwaukee, Minneapolis, NYC, Oakland, Omaha, Orlando, Ottawa,
+    Pittsburgh, Sacramento, Salt Lake City, San Antonio, San Jose, Tampa, Tucson, UK, USA
 """
 _SPELLINGS = {name.strip().lower(): name.strip() for name in _PLACES.split(",")}
 _PLACE = re.compile(rf"(?<![\w./-])(?:{'|'.join(_SPELLINGS)})(?![\w/-]|\.\w)")

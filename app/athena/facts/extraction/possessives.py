@@ -11,6 +11,7 @@ from athena.facts.extraction.copulas import is_employer, likely_home
 from athena.facts.extraction.phrases import (
     Sentence,
     after,
+    beside,
     children,
     given_name,
     has_child,
@@ -18,6 +19,7 @@ from athena.facts.extraction.phrases import (
     is_tool,
     lemma,
     name_of,
+    title_after,
 )
 from athena.facts.extraction.referents import Referents, person
 from athena.facts.extraction.rules import IMPLIED, SAID, Saying
@@ -28,33 +30,49 @@ if TYPE_CHECKING:
 _NOT_NOW = ("old", "former", "late", "ex", "first", "last", "previous", "future", "dream", "next")
 _PARTING = ("sell", "lose", "die", "pass", "miss", "total", "close", "donate", "steal")
 _EVERYONE_HAS = lexicon.words("mother mom mum father dad grandma grandmother grandpa grandfather")
-_FAVORITES = ("favorite", "hobby", "passion", "pastime")
+_FAVORITES = ("favorite", "hobby", "passion", "pastime", "obsession")
 
 
 def possessed(sentence: Sentence, noun: "Token", referents: Referents) -> Iterator[Claim]:
     owner = referents.owner(sentence, noun) if noun.pos_ != "PRON" else None
-    if not owner or is_supposed(noun):
+    if not owner or (is_supposed(noun) and not _is_granted(noun)):
         return
     say = Saying(sentence, Clause(noun, None, Time.PRESENT, False, False, False), owner, referents)
     word = lemma(noun)
-    if word in _FAVORITES or has_child(noun, "favorite"):
+    if noun.i and noun.nbor(-1).lower_ == "favorite" and title_after(noun):
+        yield from say.claims(
+            _taste_in(noun.doc[max(noun.i - 2, 0)]), [noun], Stance.AFFIRMS, only=noun.__eq__
+        )
+    elif word in _FAVORITES or has_child(noun, "favorite"):
         if noun.dep_ != "amod":
             yield from _favorite(say, noun)
     elif word in lexicon.PEOPLE:
+        if word in ("boss", "coworker", "manager") and not has_child(noun, *_NOT_NOW):
+            yield from say.claims(
+                Relation.WORKS_AT, after(noun, "at"), Stance.ADDS, only=is_employer
+            )
         yield from acquaintance(say, noun)
+    elif word == "thing" and noun.dep_ == "attr" and noun.nbor(-1).lower_ == "my":
+        for clause, thing in _equals(noun):
+            relation = Relation.DISLIKES if clause.is_negated else Relation.LIKES
+            yield from say.claims(relation, [thing], _now(clause) and Stance.AFFIRMS)
     elif _is_gone(noun):
         return
-    elif word in ("home", "hometown") or (word in lexicon.HOMES and after(noun, "in")):
+    elif word in ("home", "hometown", "town") or (word in lexicon.HOMES and beside(noun, "in")):
         yield from _belonging(say, noun) if word in lexicon.HOMES else ()
-        places = after(noun, "in") + [
+        places = beside(noun, "in") + [
             place for clause, place in _equals(noun) if _now(clause) == Stance.AFFIRMS
         ]
         yield from likely_home(say, places)
+    elif word in lexicon.CAR_MAKES and noun.dep_ == "compound" and noun.head.i == noun.i + 1:
+        yield from _belonging(say, noun.head if is_proper(noun.head) else noun)
     elif word in lexicon.BELONGINGS and (noun.dep_ != "compound" or _is_implied(noun)):
         yield from _belonging(say, noun)
-    elif word in ("job", "shift", "internship"):
+    elif word in ("job", "shift", "internship", "career"):
         if lemma(noun.head) not in ("quit", "leave"):
-            firms = after(noun, "at") or after(noun.head, "at") or after(noun.head.head, "at")
+            firms = (
+                beside(noun, "at", "with") or after(noun.head, "at") or after(noun.head.head, "at")
+            )
             firms += [t for t in after(noun, "in") if lemma(t) in lexicon.WORKPLACES]
             yield from say.claims(Relation.WORKS_AT, firms, Stance.AFFIRMS, only=is_employer)
     elif word == "employer":
@@ -65,8 +83,16 @@ def possessed(sentence: Sentence, noun: "Token", referents: Referents) -> Iterat
             yield from say.claims(Relation.USES, [tool], _now(clause), only=is_tool)
 
 
+def _is_granted(noun: "Token") -> bool:
+    """ "I wish I could bring my cats" takes the cats for granted; "I wish I had my own" doesn't."""
+    frames = {lemma(each) for each in noun.ancestors}
+    is_wish = "wish" in frames and frames.isdisjoint(("have", "get", "be", "say", "tell", "keep"))
+    return is_wish and lemma(noun) in lexicon.PETS and not has_child(noun, "own")
+
+
 def _is_gone(noun: "Token") -> bool:
-    is_present = noun.sent.root.tag_ in ("VBZ", "VBP")
+    root = noun.sent.root
+    is_present = any(each.tag_ in ("VBZ", "VBP") for each in (root, *children(root, "aux")))
     marks = [each.lower_ for each in noun.lefts if each.lower_ in _NOT_NOW]
     is_aged = is_present and marks in (["old"], ["first"]) and lemma(noun) in lexicon.BELONGINGS
     return (bool(marks) and not is_aged) or lemma(noun.head) in _PARTING
@@ -100,10 +126,13 @@ def _equals(noun: "Token") -> Iterator[tuple[Clause, "Token"]]:
             yield clause, clause.subject
 
 
+def _taste_in(phrase: "Token") -> Relation:
+    is_least = any(each.lower_ == "least" for each in phrase.subtree)
+    return Relation.DISLIKES if is_least else Relation.LIKES
+
+
 def _favorite(say: Saying, noun: "Token") -> Iterator[Claim]:
-    relation = (
-        Relation.DISLIKES if any(t.lower_ == "least" for t in noun.subtree) else Relation.LIKES
-    )
+    relation = _taste_in(noun)
     if lemma(noun) in ("part", "memory", "moment"):
         return
     for clause, thing in _equals(noun):
@@ -157,6 +186,14 @@ def _belonging(say: Saying, noun: "Token") -> Iterator[Claim]:
     if thing := say.mention(noun, Relation.HAS):
         yield Claim(say.subject, Relation.HAS, thing, Stance.AFFIRMS, IMPLIED)
         yield from named_pet(say.subject, noun)
+        if noun.lower_ in ("apartment", "flat", "condo") and noun.head.lower_ in (
+            "in",
+            "at",
+            "into",
+        ):
+            yield from say.claims(
+                Relation.LIVES_IN, [noun], Stance.GUESSES, only=noun.__eq__, confidence=IMPLIED
+            )
 
 
 def named_pet(owner: Mention, noun: "Token") -> Iterator[Claim]:

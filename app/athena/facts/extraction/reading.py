@@ -7,15 +7,30 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from athena.facts.claims import Claim, Mention, Relation, Stance
-from athena.facts.extraction.clauses import Time, clause_of
-from athena.facts.extraction.copulas import ATTITUDE_WORDS, attitude, likely_home, verdict
+from athena.facts.extraction.clauses import Time, clause_of, is_supposed
+from athena.facts.extraction.copulas import (
+    ATTITUDE_WORDS,
+    attitude,
+    is_employer,
+    likely_home,
+    verdict,
+)
 from athena.facts.extraction.lexicon import TIMES
-from athena.facts.extraction.phrases import MAX_NAME_CHARS, Sentence, children, lemma, listed
+from athena.facts.extraction.phrases import (
+    MAX_NAME_CHARS,
+    Sentence,
+    beside,
+    children,
+    lemma,
+    listed,
+)
 from athena.facts.extraction.possessives import possessed
+from athena.facts.extraction.reactions import REACTIONS, reaction
 from athena.facts.extraction.referents import Referents, noun_phrases
 from athena.facts.extraction.rules import IMPLIED, Saying
 from athena.facts.extraction.statements import statements
 from athena.facts.extraction.verbs import RULES
+from athena.facts.extraction.whereabouts import routine
 from athena.facts.names import entity_key
 from athena.language.parser import parsing
 
@@ -33,10 +48,18 @@ _SUBJECTLESS = re.compile(
 )
 _DROPPED_I = re.compile(
     r"(?:(?:just|recently|finally) (?:moved|joined|bought|adopted|switched|started|got|quit)"
-    r"|moved to|switched (?:to|from)|live in|work (?:at|for)|(?:don't|do not) like"
+    r"|got (?:an?|two|three|\d+)"
+    r"|moved to|switched (?:to|from)|live in|work (?:at|for|in an?|in the)|(?:don't|do not) like"
     r"|can't stand|(?:love|hate)(?= (?!the|that|this|it|you|how|is|\w+ing)\w+\W*$))\b",
     re.IGNORECASE,
 )
+_POINTS_BACK = re.compile(
+    r"\b(?:(?:love|like|hate|stand|enjoy) (?:it|them|those)|(?:live|work) there"
+    r"|I have (?:one|two|three|four|\d)(?=\W*$)|where I (?:live|work)"
+    r"|(?:it|that|they)(?:'s|'re| is| are) my (?:least )?favorite)\b",
+    re.IGNORECASE,
+)
+_ASKS_TASTE = re.compile(r"\bdo (?:you|u) (?:like|love|enjoy|have)\b", re.IGNORECASE)
 _USER = re.compile(r"^user\b", re.IGNORECASE)
 _NAME = re.compile(r"(?<=\w )[A-Z][a-z]")
 
@@ -58,14 +81,20 @@ def read_claims(texts: Sequence[Text], cache: Path) -> list[list[Claim]]:
 
 def _read(text: Text, cache: Path) -> Iterator[Claim]:
     referents = Referents(text.author, text.is_note)
+    passed_over = ""  # the sentence before, if it wasn't parsed
     for stretch in _stretches(text):
         claims: list[Claim] = []
         with parsing(cache) as parser:
             docs = iter(parser.pipe([each for each, wanted in stretch if wanted], disable=["ner"]))
             for statement, wanted in stretch:
                 if wanted:
+                    if passed_over and _POINTS_BACK.search(statement):
+                        referents.things = noun_phrases(parser(passed_over, disable=["ner"]))
+                        referents.is_answering = bool(_ASKS_TASTE.search(passed_over))
                     claims += _claims(Sentence(next(docs), parser), referents)
+                    passed_over, referents.is_answering = "", False
                     continue
+                passed_over = statement
                 referents.things = []
                 if _NAME.search(statement):
                     referents.people[None] = ""
@@ -100,9 +129,15 @@ def _claims(sentence: Sentence, referents: Referents) -> Iterator[Claim]:
         yield from possessed(sentence, token, referents)
         rule = RULES.get(lemma(token))
         is_attitude = token.tag_ == "VBN" and token.lower_ in ATTITUDE_WORDS
-        if (rule or is_attitude) and token.dep_ not in ("aux", "auxpass"):
+        if (rule or is_attitude) and (
+            token.dep_ not in ("aux", "auxpass")
+            or token.lower_ in ("love", "like", "enjoy", "hate")
+        ):
             for say in _sayings(sentence, token, referents):
                 yield from rule(say) if rule else attitude(say, token)
+        if token.tag_ == "VBP" and token.pos_ == "VERB":
+            for say in _sayings(sentence, token, referents):
+                yield from routine(say)
         yield from _implied(sentence, token, referents)
         referents.meet(sentence, token)
     referents.things = noun_phrases(sentence.doc)
@@ -112,14 +147,52 @@ def _implied(sentence: Sentence, token: "Token", referents: Referents) -> Iterat
     """What tells of the author without naming them: "here in Oslo", "olives are gross"."""
     if not referents.author:
         return
-    if lemma(token) == "be" and (clause := clause_of(token)) and clause.subject:
-        yield from verdict(Saying(sentence, clause, referents.author, referents), clause.subject)
+    is_judging = lemma(token) == "be" or lemma(token) in REACTIONS
+    if is_judging and (clause := clause_of(token)) and clause.subject:
+        judge = verdict if lemma(token) == "be" else reaction
+        yield from judge(Saying(sentence, clause, referents.author, referents), clause.subject)
+    if (
+        token.lower_ == "work"
+        and token.i
+        and token.nbor(-1).lower_ in ("at", "from", "off", "of", "to")
+    ):
+        yield from _at_work(sentence, token, referents)
+    if (
+        token.lower_ == "from"
+        and (place := _origin(token))
+        and (clause := clause_of(token.sent.root))
+    ):
+        yield from likely_home(Saying(sentence, clause, referents.author, referents), [place])
     is_here = token.lower_ == "in" and token.i and token.nbor(-1).lower_ == "here"
     if is_here and (clause := clause_of(token.sent.root)):
-        is_passing = clause.is_ongoing or any(lemma(each) in TIMES for each in token.sent)
+        is_passing = clause.is_ongoing or any(
+            lemma(each) in TIMES and each.dep_ != "attr" for each in token.sent
+        )
         if clause.time == Time.PRESENT and not is_passing:
             say = Saying(sentence, clause, referents.author, referents)
             yield from likely_home(say, children(token, "pobj"))
+
+
+def _origin(preposition: "Token") -> "Token | None":
+    """The place in "Peru is where I'm from" and "Peru, where I'm from"."""
+    *before, where, subject, _ = [None] * 3 + [
+        each for each in preposition.doc[: preposition.i] if each.lower_ not in (",", "is")
+    ]
+    is_origin = where and subject and (where.lower_, subject.lower_) == ("where", "i")
+    return before[-1] if is_origin and not is_supposed(preposition) else None
+
+
+def _at_work(sentence: Sentence, work: "Token", referents: Referents) -> Iterator[Claim]:
+    """As in "I was at work at the bank"."""
+    verb = next((each for each in work.ancestors if each.pos_ in ("VERB", "AUX")), work)
+    if work.pos_ != "NOUN":
+        return
+    for say in _sayings(sentence, verb, referents):
+        if not say.clause.is_negated and say.clause.time != Time.FORMER:
+            firms = beside(work, "at")
+            yield from say.claims(
+                Relation.WORKS_AT, firms, Stance.ADDS, only=is_employer, confidence=IMPLIED
+            )
 
 
 def _sayings(sentence: Sentence, verb: "Token", referents: Referents) -> Iterator[Saying]:
@@ -132,13 +205,12 @@ def _sayings(sentence: Sentence, verb: "Token", referents: Referents) -> Iterato
 
 def _settled(claims: list[Claim]) -> list[Claim]:
     """Without repeats, and without a guess at where someone lives if they also said it."""
-    housed = {
-        c.subject for c in claims if c.relation == Relation.LIVES_IN and c.confidence > IMPLIED
-    }
+    homes = [c for c in claims if c.relation == Relation.LIVES_IN and c.stance != Stance.GUESSES]
+    housed = {home.subject for home in homes}
     kept: dict[tuple[str, Relation, str], Claim] = {}
     for claim in claims:
         subject, thing = entity_key(claim.subject.name), entity_key(claim.object.name)
-        is_guess = claim.relation == Relation.LIVES_IN and claim.confidence <= IMPLIED
+        is_guess = claim.stance == Stance.GUESSES
         is_long = len(claim.object.name) > MAX_NAME_CHARS
         if subject == thing or is_long or (is_guess and claim.subject in housed):
             continue

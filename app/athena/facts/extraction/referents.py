@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Token
 
 _GENDERS = {"he": lexicon.MEN, "she": lexicon.WOMEN}
+_PLURALS = ("them", "they", "those")
 _SINGULAR_ROLES = lexicon.FAMILY | {"boss", "manager", "roommate", "mentor"}
 
 
@@ -31,6 +32,9 @@ class Referents:
     people: dict[Mention | None, str] = field(default_factory=dict)
     # The noun phrases of the sentence before, and whether each is plural.
     things: list[tuple[str, bool]] = field(default_factory=list)
+    is_answering: bool = (
+        False  # the sentence before was the author's own "do you like …?" or the like
+    )
 
     def who(self, sentence: Sentence, token: "Token") -> Mention | None:
         """The one that a subject or a possessive stands for."""
@@ -56,6 +60,8 @@ class Referents:
             owners = children(noun.head, "poss")
         if not owners and noun.i and noun.nbor(-1).lower_ in ("my", "our"):
             owners = [noun.nbor(-1)]
+        if not owners:
+            owners = [it for count in children(noun, "nummod") for it in children(count, "poss")]
         return self.who(sentence, owners[0]) if owners else None
 
     def meet(self, sentence: Sentence, token: "Token") -> None:
@@ -72,7 +78,7 @@ class Referents:
     def thing(self, pronoun: "Token") -> str | None:
         """What "it", "them" or "there" stands for, if only one phrase before it could be meant."""
         earlier = noun_phrases(pronoun.doc[: pronoun.i]) or self.things
-        fitting = [name for name, is_plural in earlier if is_plural == (pronoun.lower_ == "them")]
+        fitting = [name for name, is_plural in earlier if is_plural == (pronoun.lower_ in _PLURALS)]
         return fitting[0] or None if len(fitting) == 1 else None
 
     def _only_person(self, pronoun: str) -> Mention | None:

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING
 
 from athena.facts.claims import Claim, EntityKind, Mention, Relation, Stance
 from athena.facts.extraction.clauses import Clause, Time
-from athena.facts.extraction.phrases import Sentence, has_child, kind_of, listed, name_of
+from athena.facts.extraction.phrases import (
+    Sentence,
+    has_child,
+    kind_of,
+    listed,
+    name_of,
+    title_after,
+)
 from athena.facts.extraction.referents import Referents
 
 if TYPE_CHECKING:
@@ -27,6 +34,8 @@ _KINDS = {
 _RESOLVED = {
     "it": (Relation.DISLIKES, Relation.USES),
     "them": (Relation.DISLIKES, Relation.LIKES, Relation.USES),
+    "they": (Relation.DISLIKES, Relation.LIKES),
+    "that": (Relation.LIVES_IN, Relation.WORKS_AT),
     "there": (Relation.LIVES_IN, Relation.WORKS_AT),
 }
 
@@ -86,11 +95,16 @@ class Saying:
                 stance = Stance.ADDS
 
     def mention(self, token: "Token", relation: Relation) -> Mention | None:
-        if relation in _RESOLVED.get(token.lower_, ()):
-            is_dummy = any(each.dep_ in ("advcl", "ccomp") for each in token.head.rights)
+        is_taste = relation in (Relation.LIKES, Relation.DISLIKES)
+        is_answer = (
+            is_taste and self.referents.is_answering and token.lower_ in ("it", "that", "those")
+        )
+        if is_answer or relation in _RESOLVED.get(token.lower_, ()):
+            is_dummy = is_taste or relation == Relation.USES
+            is_dummy &= any(each.dep_ in ("advcl", "ccomp") for each in token.head.rights)
             name = None if is_dummy else self.referents.thing(token)
         else:
-            name = name_of(token)
+            name = (is_taste and title_after(token)) or name_of(token)
         if not name:
             return None
         return Mention(name, _KINDS.get(relation) or kind_of(self.sentence, token, name))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from athena.chains.vocabulary import is_english
 from athena.context.prompt import CLOSING, OPENING
 from athena.facts.extraction.places import with_capitals
+from athena.facts.extraction.run_ons import clauses_of
 from athena.language.prose import sentences
 
 MAX_SENTENCE_CHARS = 600  # the parse of a longer one can't be trusted
@@ -29,6 +30,9 @@ _CHAT = {
     "ive": "I've",
     "dont": "don't",
     "doesnt": "doesn't",
+    "didnt": "didn't",
+    "isnt": "isn't",
+    "thats": "that's",
     "cant": "can't",
     "luv": "love",
     "fav": "favorite",
@@ -36,6 +40,8 @@ _CHAT = {
     "favourite": "favorite",
 }
 _CHAT_WORD = re.compile(rf"(?<![\w./-])(?:{'|'.join(_CHAT)})(?![\w/-]|\.\w)", re.IGNORECASE)
+_IT_IS = re.compile(r"\bits(?= (?:an?|the|my|so|very|not|too|really)\b)")
+_CAPITAL = re.compile(r"(?!I\b)[A-Z]")
 _FILLER = re.compile(r",? ?\b(?:lol|lmao|(?:ha){2,}|btw|tbh|fyi)\b,?", re.IGNORECASE)
 _AUXILIARY = r"(?:do|does|did|can|could|would|will|should|is|are|was|were|am|have|has)(?:n't)?"
 _QUESTION = re.compile(
@@ -45,6 +51,7 @@ _QUESTION = re.compile(
         | (?:what|how|why|where|which|who|when)(?:'s|\ {_AUXILIARY}|\ about)\b(?=.*\?)
         | (?:what|how|any)\b(?=[^,]*\?) )
     | \b(?:(?:what|how)\ about|and)\ (?:you|u|yourself)\b(?=\W*$)
+    | ,\ (?:you|u|yourself)(?=\?)
     | \b(?:(?:what|how|where)\ (?:\w+\ )?)?(?:do|can|could|would|are)\ (?:you|u)\b
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -67,7 +74,10 @@ _CUE = re.compile(
     r"|allergic|afraid|lead|manag|teach|became|gross|disgusting|nasty|boring|here in|is from"
     r"|awful|overrated|horrible|terrible|delicious|the best|makes? me|eat|drink|wear|read"
     r"|depends|relies|where i|come from|paint|draw|danc|swim|hik|surf|ski|knit|sew|bak|cook"
-    r"|watch|listen|collect|avoid)",
+    r"|watch|listen|collect|avoid|(?:scare|terrif|frighten|annoy|irritate|bore|drive)\w* me|suck"
+    r"|stink|creep|freak|repuls|dread|resident|sing|hunt|fish|jog|skat|crochet"
+    r"|(?:is|are) (?:\w+ )?not my|my thing"
+    r"|we \w+ .*\bin\b|i (?:\w+ ){1,3}(?:at|for)\b|i (?:ride|raise|keep))",
     re.IGNORECASE,
 )
 
@@ -88,11 +98,15 @@ def statements(text: str) -> Iterator[tuple[str, bool]]:
         plain = _CHAT_WORD.sub(lambda word: _CHAT[word[0].lower()], plain)
         plain = _DASH.sub("; ", _LOOSE_MARK.sub("", " ".join(plain.split())))
         plain = _EMPHATIC_DO.sub("", plain)
-        told = _before_question(plain)
-        if _CUE.search(told) and not _MAKE_BELIEVE.search(plain) and is_english(told):
-            yield _TOOL_LIST.sub(_with_tool_capitals, with_capitals(told)), True
-        else:
+        if _MAKE_BELIEVE.search(plain):
             yield plain, False
+            continue
+        for part in [plain] if _CAPITAL.search(plain) else clauses_of(_IT_IS.sub("it's", plain)):
+            told = _before_question(part)
+            if _CUE.search(told) and is_english(told):
+                yield _TOOL_LIST.sub(_with_tool_capitals, with_capitals(told)), True
+            else:
+                yield part, False
 
 
 def _with_tool_capitals(listing: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ from athena.facts.extraction.copulas import (
     workplace_in,
 )
 from athena.facts.extraction.making import switch, works_on
-from athena.facts.extraction.objects import from_to, objects_of, where
+from athena.facts.extraction.objects import from_to, is_abstract, objects_of, where
 from athena.facts.extraction.phrases import (
     after,
     children,
@@ -24,10 +24,15 @@ from athena.facts.extraction.phrases import (
     lemma,
 )
 from athena.facts.extraction.referents import person
-from athena.facts.extraction.rules import Saying
+from athena.facts.extraction.rules import IMPLIED, Saying
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
+
+
+_TRADES = lexicon.words(
+    "teach clerk bartend waitress cashier manage supervise serve deliver earn sell stock repair"
+)
 
 
 def _lasting(say: Saying) -> Stance | None:
@@ -47,7 +52,7 @@ def live(say: Saying) -> Iterator[Claim]:
     spots = after(verb, "in", "on", "at") + where(verb)
     spots += [place for each in verb.rights for place in after(each, "in")]
     spots += [place for spot in spots for place in after(spot, "in", "of")]
-    named = [spot for spot in spots if is_proper(spot) or spot.lower_ == "there"]
+    named = [spot for spot in spots if is_proper(spot) or spot.lower_ in ("there", "that")]
     if not named:
         named = [each for each in after(verb, "in") if _is_bare(each)]
     if named:
@@ -90,12 +95,14 @@ def work(say: Saying) -> Iterator[Claim]:
         return
     titles = after(verb, "as")
     hosts = [verb, *titles, *children(verb, "dobj", "npadvmod", "advmod")]
+    hosts += after(verb, "with")
     prepositions = ("at",) if after(verb, "on") else ("at", "for")
     firms = [each for host in hosts for each in after(host, *prepositions)] + where(verb)
     inside = [each for host in hosts for each in after(host, "in")]
     firms += [each for place in inside for each in after(place, "at", "for")]
     firms += [each for each in inside if lemma(each) in lexicon.WORKPLACES | lexicon.SERVICES]
-    firms = [each for each in firms if is_employer(each) or each.lower_ == "there"]
+    firms += [each for each in inside if _is_firm_name(say, each)]
+    firms = [each for each in firms if _may_employ(verb, each)]
     titles += [each for firm in firms for each in after(firm, "as")]
     is_recent = has_child(verb, "today", "yesterday", "late")
     stance = None if is_recent and say.clause.time == Time.PAST else _lasting(say)
@@ -103,7 +110,7 @@ def work(say: Saying) -> Iterator[Claim]:
         Relation.WORKS_AT,
         firms[:1],
         stance,
-        only=lambda it: it.lower_ == "there" or is_employer(it),
+        only=lambda it: _may_employ(verb, it),
     )
     yield from say.claims(Relation.IS_A, titles, stance)
     for title in titles if not firms else ():
@@ -115,6 +122,41 @@ def work(say: Saying) -> Iterator[Claim]:
         yield from say.claims(
             Relation.KNOWS, after(verb, "with"), say.habit, only=lambda it: _is_person(say, it)
         )
+
+
+def _may_employ(verb: "Token", token: "Token") -> bool:
+    is_named_first = token.i < verb.i and token in where(verb) and not has_child(token, "a", "an")
+    return is_named_first or token.lower_ == "there" or is_employer(token)
+
+
+def _is_firm_name(say: Saying, token: "Token") -> bool:
+    return (
+        token.pos_ == "PROPN"
+        and not token.text.isupper()
+        and not is_tool(token)
+        and say.sentence.label(token) == "ORG"
+    )
+
+
+def routine(say: Saying) -> Iterator[Claim]:
+    """Where someone teaches or sells is where they work, and probably where they live."""
+    verb, word = say.verb, lemma(say.verb)
+    if say.state != say.holds:
+        return
+    hosts = [verb, *objects_of(verb)]
+    if word in _TRADES:
+        firms = [each for host in hosts for each in after(host, "at")]
+        yield from say.claims(
+            Relation.WORKS_AT, firms[:1], Stance.ADDS, only=is_employer, confidence=IMPLIED
+        )
+    is_passing = any(lemma(each) in lexicon.TIMES for each in verb.subtree)
+    is_local = (
+        word in ("have", "do", "get")
+        and has_child(verb, "we")
+        and not any(lemma(it) in lexicon.PEOPLE or is_abstract(it) for it in objects_of(verb))
+    )
+    if (word in _TRADES or word in ("work", "study") or is_local) and not is_passing:
+        yield from likely_home(say, [each for host in hosts for each in after(host, "in")])
 
 
 def _is_person(say: Saying, token: "Token") -> bool:

@@ -30,6 +30,7 @@ class Settings(BaseSettings):
 
     projects: list[str] | None = None
     default_projects: dict[str, str] = {}
+    note_max_chars: int | None = Field(default=None, ge=1)
 
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_url: str | None = Field(default=None, pattern="^https?://", repr=False)

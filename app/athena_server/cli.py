@@ -76,6 +76,17 @@ def token(
 
 
 @athena.command()
+@click.option("--project", help="The project of calls that name none, and of @auto.")
+@click.option("--tenant", default="local", show_default=True)
+@click.option("--user", help="The one user that it acts for.  [default: local]")
+def mcp(project: str | None, tenant: str, user: str | None) -> None:
+    """Speak MCP on stdio. Uses the running server, or starts one for as long as it is needed."""
+    from athena_server.mcp.stdio import Relay
+
+    asyncio.run(Relay(read_settings(), tenant, user, project).run())
+
+
+@athena.command()
 def reembed() -> None:
     """Change stored vectors to the embedding model of the settings. Stop the server first."""
     from athena_server.commands.reembed import run

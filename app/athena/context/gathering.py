@@ -15,7 +15,7 @@ from athena.memory import Memory
 from athena.search.searching import SearchResult, find, results_of
 from athena.sessions.access import Reader, open_session
 from athena.sessions.callers import Caller
-from athena.storage.tables import Chain, Event, SeenFact
+from athena.storage.tables import Chain, Event, SeenFact, Session, User
 from athena_sql import sql
 
 NOTES = 10
@@ -71,10 +71,17 @@ class Context:
 
 
 async def gather(memory: Memory, caller: Caller, request: ContextRequest) -> Context:
+    user, session = await open_session(memory, caller, request.session_id)
+    return await gather_as(memory, caller, user, session, request)
+
+
+async def gather_as(
+    memory: Memory, caller: Caller, user: User, session: Session, request: ContextRequest
+) -> Context:
+    """For a session that the caller has been admitted to."""
     limit = limits.page_size("limit", request.limit)
     if request.max_tokens < 0:
         raise InvalidArgument("maxTokens must not be negative")
-    user, session = await open_session(memory, caller, request.session_id)
     reader = Reader(user, session)
     rows = await memory.db.fetch(
         sql("events.window"), user.owner, session.stream_id, limit, request.types

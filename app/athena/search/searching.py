@@ -59,8 +59,14 @@ class SearchResult:
 
 
 async def search_memory(memory: Memory, caller: Caller, search: Search) -> list[SearchResult]:
+    return await search_as(memory, caller, await _reader(memory, caller, search), search)
+
+
+async def search_as(
+    memory: Memory, caller: Caller, reader: Reader, search: Search
+) -> list[SearchResult]:
+    """For a reader that the caller has been admitted to."""
     limit = limits.page_size("limit", search.limit)
-    reader = await _reader(memory, caller, search)
     sources = Source if search.sources is None else search.sources
     events, chains, facts = (limit * (source in sources) for source in Source)
     bounds = await _bounds(memory, reader, search)

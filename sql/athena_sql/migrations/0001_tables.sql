@@ -50,9 +50,11 @@ CREATE TABLE sessions (
     thread_id  text NOT NULL,
     metadata   jsonb NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
-    updated_at timestamptz NOT NULL DEFAULT now()
+    updated_at timestamptz NOT NULL DEFAULT now(),
+    standing   boolean NOT NULL DEFAULT false -- shared by the calls that name no session
 );
 CREATE INDEX sessions_newest ON sessions (owner, created_at, id);
+CREATE UNIQUE INDEX sessions_standing ON sessions (owner, stream_id) WHERE standing;
 
 -- A row covers one thread (agent_id is '') or one agent (thread_id is '').
 CREATE TABLE pauses (
@@ -144,6 +146,17 @@ CREATE INDEX events_chain ON events (chain_id, timestamp, slot) WHERE chain_id I
 CREATE INDEX events_slot ON events (owner, slot, seq);
 CREATE INDEX notes_content ON events (owner, md5(content)) WHERE type = 'NOTE';
 CREATE INDEX notes_newest ON events (owner, timestamp, slot) WHERE type = 'NOTE';
+
+-- What a note's sender calls it, and who they say it is from.
+CREATE TABLE envelopes (
+    owner      bigint NOT NULL,
+    event_id   uuid PRIMARY KEY REFERENCES events (id) ON DELETE CASCADE,
+    message_id text,
+    source     text NOT NULL, -- JSON, as text because jsonb refuses NUL
+    odd_source boolean NOT NULL
+);
+CREATE INDEX envelopes_message ON envelopes (owner, message_id) WHERE message_id IS NOT NULL;
+CREATE INDEX envelopes_odd ON envelopes (owner) WHERE odd_source;
 
 -- Blobs that no event points at: on their way in, or out. A write takes its blob's row away as it
 -- commits, unless the row is doomed. So whatever crashes, no blob is lost track of or lost.

@@ -1,0 +1,1 @@
+"""Notes that come with their sender's own id and source."""

@@ -1,0 +1,53 @@
+"""`/mcp`: streamable HTTP, stateless, with JSON replies."""
+
+import asyncio
+from collections.abc import Mapping
+from importlib import import_module
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import Message, Receive, Scope, Send
+
+from athena.errors import AthenaError, InvalidArgument
+from athena.health import Check
+from athena.memory import Memory
+from athena_server.gate import Gate
+from athena_server.mcp.catalogue import PROJECT_HEADER, USER_HEADER
+from athena_server.mcp.tools import Tools
+from athena_server.responses import error_response
+
+
+class McpEndpoint:
+    def __init__(self, memory: Memory, checks: Mapping[str, Check], gate: Gate) -> None:
+        self._memory, self._checks, self._gate = memory, checks, gate
+        self._loaded = False
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        try:
+            caller = await self._gate.admit(request.headers)
+            named = _header(request, USER_HEADER), _header(request, PROJECT_HEADER)
+            # Read here, so that one over the limit is refused as at any other door.
+            unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
+        except AthenaError as error:
+            return await error_response(error)(scope, receive, send)
+        except ClientDisconnect:
+            return None
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        if not self._loaded:
+            # On first use and off the loop: neither the start nor other requests wait for the SDK.
+            await asyncio.to_thread(import_module, "athena_server.mcp.protocol")
+            self._loaded = True
+        from athena_server.mcp.protocol import answer_http
+
+        tools = Tools(self._memory, self._checks, caller, *named)
+        return await answer_http(tools.call, scope, replay, send)
+
+
+def _header(request: Request, name: str) -> str | None:
+    try:
+        return request.headers.get(name, "").encode("latin-1").decode() or None
+    except UnicodeError:
+        raise InvalidArgument(f"The header {name} is not UTF-8") from None

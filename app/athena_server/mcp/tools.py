@@ -1,0 +1,161 @@
+"""What each tool does."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from functools import singledispatchmethod
+
+from pydantic import ValidationError
+
+from athena import lookups
+from athena.context.gathering import ContextRequest, gather_as
+from athena.errors import InvalidArgument, PermissionDenied, Unavailable
+from athena.events.kinds import StoreOutcome
+from athena.forgetting import forget_event
+from athena.health import Check, health
+from athena.memory import Memory
+from athena.notes.envelopes import Envelope, count_odd_sources, envelopes_of, event_in_sight
+from athena.notes.keeping import NewNote, embedded_soon, keep_note
+from athena.search.searching import Search, SearchResult, search_as
+from athena.sessions import handles
+from athena.sessions.access import Reader, admit
+from athena.sessions.callers import Caller
+from athena.sessions.standing import (
+    Standpoint,
+    open_standpoint,
+    session_to_read,
+    standing_session_id,
+)
+from athena_server.mcp import catalogue
+from athena_server.mcp.replies import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Tools:
+    """For one request. The user and the project are those of its headers."""
+
+    memory: Memory
+    checks: Mapping[str, Check]
+    caller: Caller
+    user_id: str | None
+    project_id: str | None
+
+    async def call(self, name: str, arguments: Json) -> Json:
+        try:
+            call = catalogue.TOOLS[name].model_validate(arguments)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:5])
+            raise InvalidArgument("; ".join(faults)) from None
+        return {"ok": True, **await self._run(call)}
+
+    @singledispatchmethod
+    async def _run(self, call: catalogue.Call) -> Json:
+        raise TypeError(type(call).__name__)
+
+    @_run.register
+    async def _store(self, call: catalogue.Store) -> Json:
+        at = await self._placed(call)
+        kept = await keep_note(self.memory, self.caller, at, NewNote(**vars(call.message)))
+        reply: Json = {"result": "skipped", "resolved_project_id": at.project_id}
+        if kept.note is None:
+            paused = {"id": "no-persist", "persisted": False, "reason": "persistence is paused"}
+            return reply | paused | {"embedded": False}
+        reply |= {"id": str(kept.note.id), "embedded": await embedded_soon(self.memory, kept.note)}
+        if kept.outcome == StoreOutcome.DUPLICATE:
+            return reply | {"reason": "duplicate id" if kept.same_id else "duplicate content"}
+        return reply | {"result": "stored"} | ({"truncated": True} if kept.truncated else {})
+
+    @_run.register
+    async def _recall(self, call: catalogue.Recall) -> Json:
+        at = await self._placed(call)
+        reader = Reader(at.user, await session_to_read(self.memory, at))
+        search = Search(call.query, limit=call.limit)
+        found = await search_as(self.memory, self.caller, reader, search)
+        envelopes = await envelopes_of(self.memory, [r.event for r in found if r.event])
+        results = [_shown(r, envelopes.get(r.event.id) if r.event else None) for r in found]
+        return {"results": results, "resolved_project_id": at.project_id}
+
+    @_run.register
+    async def _context(self, call: catalogue.Context) -> Json:
+        at = await self._placed(call)
+        session = await session_to_read(self.memory, at)
+        request = ContextRequest(str(session.id), call.query or None, max_tokens=call.max_tokens)
+        context = await gather_as(self.memory, self.caller, at.user, session, request)
+        prompt = await context.prompt()
+        return {
+            "prompt": prompt.text,
+            "tokens": prompt.tokens,
+            "resolved_project_id": at.project_id,
+        }
+
+    @_run.register
+    async def _forget(self, call: catalogue.Forget) -> Json:
+        self.caller.check_may_write()
+        at = await self._placed(call)
+        event = await event_in_sight(self.memory, at, call.id)
+        deletion = await forget_event(self.memory, self.caller, str(event.id), dry_run=False)
+        return {"deleted": asdict(deletion), "resolved_project_id": at.project_id}
+
+    @_run.register
+    async def _pause(self, call: catalogue.Pause) -> Json:
+        id = await self._agents_session(call)
+        session = await handles.pause(self.memory, self.caller, id, call.seconds)
+        [until] = await lookups.paused_until(self.memory.db, [session.id])
+        return {"paused": True, "paused_until": until and until.isoformat()}
+
+    @_run.register
+    async def _resume(self, call: catalogue.Resume) -> Json:
+        await handles.resume(self.memory, self.caller, await self._agents_session(call))
+        return {"paused": False}
+
+    @_run.register
+    async def _check_health(self, call: catalogue.CheckHealth) -> Json:
+        counts = {}
+        user_id = self._user(call)
+        if user_id or self.caller.user_id or self.caller.anonymous:
+            with suppress(Unavailable):  # the dependencies then say why
+                at = await open_standpoint(self.memory, self.caller, user_id, call.agent_id)
+                counts["invalid_source_type"] = await count_odd_sources(self.memory, at.user)
+                [counts["backlog"]] = await lookups.backlogs(self.memory.db, [at.user.owner])
+        else:
+            admit(self.memory, self.caller)
+        found = await health(self.memory, self.checks)
+        dependencies = [asdict(dependency) for dependency in found.dependencies]
+        return {"status": found.status.lower(), "dependencies": dependencies, **counts}
+
+    def _user(self, call: catalogue.Call) -> str | None:
+        if call.user_id and self.user_id not in (None, call.user_id):
+            raise PermissionDenied("user_id names a user other than this connection's")
+        return call.user_id or self.user_id
+
+    async def _placed(self, call: catalogue.Placed) -> Standpoint:
+        project_id = call.project_id
+        if project_id in (None, handles.AUTO_PROJECT):
+            project_id = self.project_id or project_id
+        names = call.agent_id, project_id or "", call.channel or ""
+        return await open_standpoint(self.memory, self.caller, self._user(call), *names)
+
+    async def _agents_session(self, call: catalogue.Pause | catalogue.Resume) -> str:
+        at = await open_standpoint(self.memory, self.caller, self._user(call), call.agent_id)
+        return await standing_session_id(self.memory, self.caller, at)
+
+
+def _shown(result: SearchResult, envelope: Envelope | None) -> Json:
+    shown = {
+        "kind": (result.event.type if result.event else result.source).lower(),
+        "content": result.content,
+        "timestamp": result.timestamp.isoformat(),
+        "score": round(result.score, 3),
+    }
+    if result.fact and result.fact.valid_to:
+        return shown | {"ended": result.fact.valid_to.isoformat()}
+    if (event := result.event) is None:
+        return shown
+    envelope = envelope or Envelope(None, {"type": event.role.title(), "name": event.speaker or ""})
+    return shown | {
+        "id": envelope.message_id or str(event.id),
+        "event_id": str(event.id),
+        "source": envelope.source,
+        "metadata": event.meta,
+        **({"excerpt": True} if result.content.strip() != event.content.strip() else {}),
+    }

@@ -8,6 +8,7 @@ from athena.sessions.callers import Caller, anonymous
 from athena.sessions.tokens import Verifier
 
 TENANT_HEADER = "x-athena-tenant"
+TOKEN_HEADER = "x-jwt-token"
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +19,9 @@ class Gate:
         """`headers` has lower-case names."""
         if self.verifier is None:
             return anonymous(headers.get(TENANT_HEADER))
+        # It comes first because a proxy in front may use Authorization for its own credentials.
+        if token := headers.get(TOKEN_HEADER, "").strip():
+            return await self.verifier.verify(token)
         scheme, _, token = headers.get("authorization", "").strip().partition(" ")
         if scheme.lower() != "bearer" or not token:
             raise Unauthenticated(

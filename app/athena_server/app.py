@@ -15,6 +15,8 @@ from athena_server.downloads import download_route
 from athena_server.gate import Gate
 from athena_server.graphql_view import GraphQLView
 from athena_server.guards import BodyLimit, LocalOnly
+from athena_server.mcp.endpoint import McpEndpoint
+from athena_server.rest.routes import rest_routes
 
 
 def build_app(memory: Memory, queue: Queue, gate: Gate) -> Starlette:
@@ -36,8 +38,10 @@ def build_app(memory: Memory, queue: Queue, gate: Gate) -> Starlette:
         routes=[
             Route("/graphql", graphql),
             WebSocketRoute("/graphql", graphql),
+            Route("/mcp", McpEndpoint(memory, checks, gate)),
             Route("/health", liveness),
             download_route(memory, gate),
+            *rest_routes(memory, checks, gate),
         ],
         middleware=[*([] if gate.verifier else [Middleware(LocalOnly)]), Middleware(BodyLimit)],
     )

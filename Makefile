@@ -28,3 +28,34 @@ schema: install
 
 bench: install
 	$(BIN)/python -m bench "$(or $(DATA),$(error Name the data folder: make bench DATA=FOLDER))" $(ARGS)
+
+.PHONY: clients client-python
+PYTHON_CLIENT := graphql/clients/python
+
+clients: client-python client-typescript
+
+client-python: install $(PYTHON_CLIENT)/.venv/installed
+	$(PYTHON_CLIENT)/.venv/bin/python $(PYTHON_CLIENT)/generate.py $(OUT)
+
+$(PYTHON_CLIENT)/.venv/installed: $(PYTHON_CLIENT)/codegen-requirements.txt | install
+	$(BIN)/python -m venv --clear --without-pip $(@D)
+	$(BIN)/python -m pip --python $(@D)/bin/python install --quiet --no-compile --requirement $<
+	@touch $@
+
+.PHONY: client-typescript test-web
+CONDA_NODE = from athena.cache import cached, default_cache, install_packages; import os, pathlib; \
+	print(cached(pathlib.Path(os.environ.get("ATHENA_CACHE") or default_cache()), "nodejs-22", \
+	lambda prefix: install_packages("Node.js", ["nodejs 22.*"], prefix)))
+# Begins a recipe line that needs Node.
+WITH_NODE = $(if $(shell command -v npm),,prefix=$$($(BIN)/python -c '$(CONDA_NODE)') && PATH="$$prefix/bin:$$PATH" &&)
+
+node_modules/.installed: package-lock.json | install
+	$(WITH_NODE) npm ci
+	@touch $@
+
+client-typescript: node_modules/.installed
+	$(WITH_NODE) npm run generate --workspace athena-client
+
+test-web: install node_modules/.installed
+	$(WITH_NODE) npm run lint
+	$(WITH_NODE) $(BIN)/pytest tests/web $(ARGS)

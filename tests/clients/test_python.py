@@ -139,7 +139,7 @@ async def test_a_payload_comes_back_byte_for_byte(athena, handle):
 async def test_errors_are_typed_by_code_and_not_retried(connect, athena, handle, network):
     for error, call in [
         (ac.NotFound, lambda: athena.get_prompt(str(uuid4()))),
-        (ac.InvalidArgument, lambda: handle.search("bees", limit=0)),
+        (ac.InvalidArgument, lambda: handle.search("bees", limit=-1)),
         (ac.PermissionDenied, lambda: athena.get_user(user_id="someone-else")),
         (ac.ResourceExhausted, lambda: handle.note("x" * (2**20 + 1))),
         (ac.Unauthenticated, lambda: connect("nonsense").get_user()),

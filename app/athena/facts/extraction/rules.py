@@ -104,7 +104,9 @@ class Saying:
             is_dummy &= any(each.dep_ in ("advcl", "ccomp") for each in token.head.rights)
             name = None if is_dummy else self.referents.thing(token)
         else:
-            name = (is_taste and title_after(token)) or name_of(token)
+            # The parser may take either the category or its title for the head.
+            titles = map(title_after, (token, *(it for it in token.lefts if it.i == token.i - 1)))
+            name = (is_taste and next(filter(None, titles), None)) or name_of(token)
         if not name:
             return None
         return Mention(name, _KINDS.get(relation) or kind_of(self.sentence, token, name))

@@ -83,6 +83,8 @@ def mcp(project: str | None, tenant: str, user: str | None) -> None:
     """Speak MCP on stdio. Uses the running server, or starts one for as long as it is needed."""
     from athena_server.mcp.stdio import Relay
 
+    # It has nothing to unwind, and an orderly exit would wait for the thread that reads stdin.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     asyncio.run(Relay(read_settings(), tenant, user, project).run())
 
 

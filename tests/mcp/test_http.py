@@ -1,4 +1,5 @@
 import asyncio
+import json
 
 import pytest
 
@@ -87,6 +88,15 @@ async def test_a_bad_message_is_rejected_with_its_reason_and_leaves_nothing(api,
     assert "error" in response.json()
     assert await db.fetchval(COUNT, api.tenant) == 0
     assert secret not in server.log
+
+
+async def test_half_an_emoji_is_stored_as_a_replacement_character(api):
+    arguments = {"agent_id": "a", "message": {"content": "kiwi \ud83d 😀 \\ud83d"}}
+    params = {"name": "store", "arguments": arguments}
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    kinds = {"Accept": "application/json", "Content-Type": "application/json"}
+    await api.http.post(f"{api.url}/mcp", content=body, headers=api.headers | kinds)
+    assert await api.found("kiwi") == ["kiwi \ufffd 😀 \\ud83d"]
 
 
 async def test_a_pause_covers_the_agent_in_every_project(api):

@@ -44,8 +44,10 @@ async def test_a_server_that_a_client_started_runs_until_the_last_client_leaves(
 
 
 async def test_a_server_that_cannot_start_says_why_in_the_reply(folder):
-    env = environment(folder / "home", database_url="nonsense", redis_url="nonsense")
+    env = environment(folder / "home")
+    (folder / "file").touch()
+    env["ATHENA_CACHE"] = str(folder / "file" / "cache")
     async with on_stdio(env) as agent:
         reply = await agent.store("Kiwi")
     assert (reply["result"], reply["error"]) == ("rejected", "UNAVAILABLE")
-    assert "ATHENA_" in reply["reason"]
+    assert str(folder / "file") in reply["reason"]

@@ -12,6 +12,7 @@ from athena.health import Check
 from athena.memory import Memory
 from athena_server.gate import Gate
 from athena_server.mcp.catalogue import PROJECT_HEADER, USER_HEADER
+from athena_server.mcp.surrogates import parsable
 from athena_server.mcp.tools import Tools
 from athena_server.responses import error_response
 
@@ -27,11 +28,13 @@ class McpEndpoint:
             caller = await self._gate.admit(request.headers)
             named = _header(request, USER_HEADER), _header(request, PROJECT_HEADER)
             # Read here, so that one over the limit is refused as at any other door.
-            unread: list[Message] = [{"type": "http.request", "body": await request.body()}]
+            body = parsable(await request.body())
         except AthenaError as error:
             return await error_response(error)(scope, receive, send)
         except ClientDisconnect:
             return None
+
+        unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()

@@ -1,7 +1,10 @@
 """`athena mcp`: answers the handshake itself, and passes each tool call to the home's server."""
 
 import asyncio
+import io
+import sys
 
+import anyio
 import httpx
 from mcp.server.stdio import stdio_server
 
@@ -17,11 +20,17 @@ from athena_server.mcp.finding import server_url
 from athena_server.mcp.keeper import clients_lock
 from athena_server.mcp.protocol import server_for
 from athena_server.mcp.replies import Json
+from athena_server.mcp.surrogates import parsable
 from athena_server.secret import jwt_secret
 
 START_SECONDS = 45  # clients commonly give up on a call after 60
 CALL_SECONDS = 120
 TOKEN_SECONDS = 300
+
+
+class _Stdin(io.StringIO):
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        return parsable(sys.stdin.buffer.readline(size)).decode(errors="replace")
 
 
 class Relay:
@@ -43,7 +52,7 @@ class Relay:
             self._finding = self._find()
             async with (
                 httpx.AsyncClient(timeout=CALL_SECONDS, trust_env=False) as self._http,
-                stdio_server() as (reading, writing),
+                stdio_server(anyio.wrap_file(_Stdin())) as (reading, writing),
             ):
                 await server.run(reading, writing, server.create_initialization_options())
             self._finding.cancel()

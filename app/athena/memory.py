@@ -44,7 +44,6 @@ async def open_memory(
     blobs = Blobs(settings.blob_url) if settings.blob_url else None
     await migrate(database_url)
     async with Database.open(database_url, settings.pool_size) as db:
-        await _check_model(db, embedder)
         async with Hub.running(db) as feed:
             indexes = IndexCache(db, settings.search_cache_mb << 20)
             books = Books(db, settings.search_cache_mb << 18)
@@ -52,7 +51,7 @@ async def open_memory(
             yield Memory(settings, db, blobs, embedder, feed, indexes, books, rates, wake)
 
 
-async def _check_model(db: Database, embedder: Embedder) -> None:
+async def check_model(db: Database, embedder: Embedder) -> None:
     [(stored, unfinished)] = await db.fetch(sql("indexing.claim_model"), embedder.name)
     if stored != embedder.name:
         raise SetupError(

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from athena.embedding.choice import open_embedder
-from athena.memory import Memory, open_memory
+from athena.memory import Memory, check_model, open_memory
 from athena.settings import Settings
 from athena_jobs.queue import Queue
 from athena_server.services import Services
@@ -20,4 +20,5 @@ async def open_runtime(
         Queue.open(services.redis_url) as queue,
         open_memory(settings, services.database_url, embedder, queue.wake) as memory,
     ):
+        await check_model(memory.db, embedder)
         yield memory, queue

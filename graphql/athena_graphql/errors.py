@@ -4,7 +4,7 @@ import logging
 
 from graphql import GraphQLError
 
-from athena.errors import AthenaError, InvalidArgument
+from athena.errors import AthenaError, InvalidArgument, RateLimited
 from athena.faults import log_fault
 
 logger = logging.getLogger(__name__)
@@ -31,6 +31,8 @@ def explain(error: GraphQLError) -> None:
             f"{error.message[:MESSAGE_ENDS_CHARS]}…{error.message[-MESSAGE_ENDS_CHARS:]}"
         )
     error.extensions = {"code": code}
+    if isinstance(cause, RateLimited):  # the limits on size have the same code, and never pass
+        error.extensions["retryable"] = True
 
 
 def _is_bad_variable(error: GraphQLError) -> bool:

@@ -116,8 +116,7 @@ def _data(answer: Data, status: int = 200) -> Data:
         return dict(answer["data"])
     error = answer["errors"][0]
     kind = BY_CODE.get(error.get("extensions", {}).get("code"), AthenaError)
-    # Inside an operation, only its wording tells the rate limit from the limits on size.
-    too_fast = kind is ResourceExhausted and "requests a second" in error["message"]
+    too_fast = kind is ResourceExhausted and error["extensions"].get("retryable")
     if too_fast or status == httpx.codes.TOO_MANY_REQUESTS:
         kind = RateLimited
     raise kind(error["message"])

@@ -6,7 +6,9 @@ from uuid import uuid4
 import httpx
 import pytest
 
+from athena.settings import Settings
 from athena.storage.database import connect
+from athena_server.commands.opening import command_memory
 from tests.harness import Api, Server, scratch_folder
 
 _redis_numbers = count()
@@ -41,6 +43,13 @@ async def db(server):
     connection = await connect(server.database_url)
     yield connection
     await connection.close()
+
+
+@pytest.fixture(scope="session")
+async def memory(server):
+    """The server's memory, as a command opens it."""
+    async with command_memory(Settings(home=server.home)) as opened:
+        yield opened
 
 
 @pytest.fixture

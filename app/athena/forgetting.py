@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from athena import limits
@@ -17,6 +18,8 @@ from athena.sessions.callers import Caller
 from athena.storage.database import Connection
 from athena.storage.tables import Event
 from athena_sql import sql
+
+BITE_EVENTS = 2000
 
 
 class _RolledBack(Exception):
@@ -50,6 +53,16 @@ async def forget_event(memory: Memory, caller: Caller, id: str, dry_run: bool) -
     return deletion
 
 
+async def forget_chain(memory: Memory, caller: Caller, id: str, dry_run: bool) -> Deletion:
+    """With its events."""
+    caller.check_may_write()
+    if (chain := await access.find_chain(memory, caller, id)) is None:
+        raise _no("chain")
+    async with changing(memory, chain.owner, dry_run) as connection:
+        deletion = await _remove(connection, "removal.rows_of_chain", chain.owner, chain.id)
+    return deletion
+
+
 async def delete_session(memory: Memory, caller: Caller, id: str, dry_run: bool) -> Deletion:
     """With the events that it stored. Those of other sessions on its stream stay."""
     caller.check_may_write()
@@ -73,6 +86,32 @@ async def forget_fact(memory: Memory, caller: Caller, id: str, dry_run: bool) ->
         claims = await connection.fetch(sql("claims.forget"), fact.owner, fact.id)
         facts = await settle(connection, fact.owner, [m for (m,) in claims], some_went=True)
     return Deletion(facts=facts)
+
+
+async def erase_user(memory: Memory, caller: Caller, id: str, dry_run: bool) -> Deletion:
+    """A job that is under way finds the user's row gone, and commits nothing."""
+    caller.check_may_write()
+    owner = (await access.open_user(memory, caller, "id", id)).owner
+    if dry_run:
+        return Deletion(*(await memory.db.fetch(sql("removal.count_user"), owner))[0])
+    async with changing(memory, owner) as connection:
+        await connection.execute(sql("graph.drop_user"), owner)
+        [counts] = await connection.fetch(sql("removal.user"), owner)
+    return Deletion(*counts)
+
+
+async def forget_old(memory: Memory) -> None:
+    """Deletes the events that are past the retention period, if one is set."""
+    if memory.settings.retention_days is None:
+        return
+    before = datetime.now(UTC) - timedelta(days=memory.settings.retention_days)
+    for (owner,) in await memory.db.fetch(sql("removal.owners_of_old"), before):
+        while True:
+            async with changing(memory, owner) as connection:
+                rows = await connection.fetch(sql("removal.old_rows"), owner, before, BITE_EVENTS)
+                if not rows:
+                    break
+                await remove(connection, owner, [seq for (seq,) in rows])
 
 
 @asynccontextmanager

@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     embedding_query_prefix: str = ""
     search_cache_mb: int = Field(default=256, ge=1)
     idle_close_seconds: float = Field(default=1800, gt=0)
+    retention_days: float | None = Field(default=None, gt=0, le=36500)
     worker_threads: int = Field(default=4, ge=1)
 
     llm_url: str | None = Field(default=None, pattern="^https?://", repr=False)

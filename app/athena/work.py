@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
+from athena.chains.centring import centre_bite
 from athena.chains.closing import close_bite
 from athena.chains.forming import rewrite_bite
 from athena.errors import Unavailable
@@ -70,7 +71,8 @@ async def _bite(memory: Memory, connection: Connection, owner: int) -> None:
         raise
     if not more and not await extract_bite(memory, connection, user):
         await rewrite_bite(memory, connection, user)
-        await close_bite(memory, connection, user)
+        if not await centre_bite(memory.embedder, connection, user):  # a merge needs the vectors
+            await close_bite(memory, connection, user)
         await embed_bite(memory.embedder, connection, user)
         await analytics_bite(connection, user)
     async with user_locked(connection, user):

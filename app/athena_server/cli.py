@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+from pathlib import Path
 
 import click
 
@@ -89,6 +90,27 @@ def mcp(project: str | None, tenant: str, user: str | None) -> None:
 
 
 @athena.command()
+@click.option("--tenant", required=True)
+@click.option("--user", required=True)
+def export(tenant: str, user: str) -> None:
+    """Write a user's whole memory to stdout, as JSON Lines that `athena import` reads."""
+    from athena_server.commands.users import run_export
+
+    asyncio.run(run_export(read_settings(), tenant, user))
+
+
+@athena.command()
+@click.option("--tenant", required=True)
+@click.option("--user", required=True)
+@click.option("--yes", is_flag=True, help="Don't ask first.")
+def erase(tenant: str, user: str, yes: bool) -> None:
+    """Delete a user's whole memory."""
+    from athena_server.commands.users import run_erase
+
+    asyncio.run(run_erase(read_settings(), tenant, user, yes))
+
+
+@athena.command()
 def reembed() -> None:
     """Change stored vectors to the embedding model of the settings. Stop the server first."""
     from athena_server.commands.reembed import run
@@ -119,6 +141,80 @@ def rebuild() -> None:
 
     with database(read_settings()) as url:
         click.echo("The graph has {:,} entities and {:,} facts.".format(*asyncio.run(run(url))))
+
+
+@athena.group()
+def analyst() -> None:
+    """Manage read-only Postgres logins, each confined to one tenant."""
+
+
+@analyst.command("add")
+@click.argument("name")
+@click.option("--tenant", required=True)
+@click.option(
+    "--timeout",
+    default=60,
+    show_default=True,
+    type=click.IntRange(1, 86400),
+    help="Seconds that a statement may run.",
+)
+def add_analyst(name: str, tenant: str, timeout: int) -> None:
+    """Make a login, and print its URL. The password is shown only this once."""
+    from athena_server.commands.analyst import add
+
+    click.echo(asyncio.run(add(read_settings(), name, tenant, timeout)))
+
+
+@analyst.command("list")
+def list_analysts() -> None:
+    """Print each analyst's name, tenant and timeout."""
+    from athena_server.commands.analyst import lines
+
+    for line in asyncio.run(lines(read_settings())):
+        click.echo(line)
+
+
+@analyst.command("remove")
+@click.argument("name")
+def remove_analyst(name: str) -> None:
+    """Delete a login, and end its connections."""
+    from athena_server.commands.analyst import remove
+
+    asyncio.run(remove(read_settings(), name))
+
+
+@athena.command("sql")
+@click.option("-c", "--command", "query", metavar="QUERY", help="Run this and exit.")
+def psql(query: str | None) -> None:
+    """Open psql as the database's owner."""
+    from athena_server.commands.psql import run
+
+    sys.exit(run(read_settings(), query))
+
+
+@athena.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def backup(file: Path) -> None:
+    """Write the database and payloads to a new file. The server may be running."""
+    from athena_server.commands.backup import run
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a stop is not a success
+    lost = run(read_settings(), file)
+    click.echo(f"Wrote {file} ({file.stat().st_size:,} bytes).")
+    if lost:
+        sys.exit(f"athena: Payloads missing from the blob store: {len(lost):,}, such as {lost[0]}")
+
+
+@athena.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def restore(file: Path) -> None:
+    """Load a backup into an empty home or database, with no server running on it."""
+    from athena_server.commands.restore import run
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a stop is not a success
+    for notice in run(read_settings(), file):
+        click.echo(notice, err=True)
+    click.echo(f"Restored {file}.")
 
 
 @athena.command()

@@ -97,6 +97,16 @@ class Mutation:
     ) -> removal.Deletion:
         return await forgetting.forget_event(info.context.memory, info.context.caller, id, dry_run)
 
+    @resolved("Deletes a chain with its events, and all that was derived from them.", Deletion)
+    async def forget_chain(
+        self, info: Info, id: strawberry.ID, dry_run: DryRun = False
+    ) -> removal.Deletion:
+        return await forgetting.forget_chain(info.context.memory, info.context.caller, id, dry_run)
+
+    @resolved("Deletes a user's whole memory, sessions and payloads included.", Deletion)
+    async def erase_user(self, info: Info, id: str, dry_run: DryRun = False) -> removal.Deletion:
+        return await forgetting.erase_user(info.context.memory, info.context.caller, id, dry_run)
+
     @resolved("Deletes a fact. Its events stay, and don't bring it back.", Deletion)
     async def forget_fact(
         self, info: Info, id: strawberry.ID, dry_run: DryRun = False

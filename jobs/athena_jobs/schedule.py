@@ -11,6 +11,7 @@ from athena.events.payloads import sweep_blobs
 from athena.facts.analytics import want_analytics
 from athena.faults import log_fault
 from athena.feed.changes import prune_changes
+from athena.forgetting import forget_old
 from athena.memory import Memory
 
 logger = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ SCHEDULE: dict[str, tuple[timedelta, Task]] = {
     "sweep": (timedelta(seconds=1), sweep),
     "archive": (timedelta(minutes=1), archive_cold),
     "sweep_blobs": (timedelta(seconds=10), sweep_blobs),
+    "retention": (timedelta(minutes=10), forget_old),
     "analytics": (timedelta(days=1), want_analytics),
     "prune_changes": (timedelta(hours=1), lambda memory: prune_changes(memory.db)),
 }

@@ -111,11 +111,11 @@ def test_sql_that_crashes_stock_age_runs_with_age_loaded(home):
         assert {form: answer(url, f"SELECT * FROM {form}") for form in forms} == forms
 
 
-def test_the_database_is_durable_unicode_utc_and_off_the_network(home):
+def test_the_database_is_durable_unicode_utc_and_on_loopback_only(home):
     query = """SELECT upper('é'), current_setting('timezone'), current_setting('fsync'),
         current_setting('listen_addresses'), '[3,4]'::halfvec <-> '[0,0]'"""
     with postgres(home, CACHE) as url:
-        assert answer(url, query) == "É|UTC|on||5"
+        assert answer(url, query) == "É|UTC|on|127.0.0.1|5"
 
 
 def test_every_login_needs_its_password(home):

@@ -7,12 +7,11 @@ No server starts while a mark is left.
 import asyncio
 from collections.abc import Callable
 
-from athena.chains.forming import chain_turns
-from athena.chains.merging import centroid
+from athena.chains.centring import centre_bite
 from athena.embedding.embedder import Embedder
 from athena.errors import SetupError
 from athena.events.indexing import index_bite
-from athena.storage.database import Connection, Database
+from athena.storage.database import Database
 from athena.storage.tables import User
 from athena_sql import sql
 
@@ -22,9 +21,7 @@ async def reembed(db: Database, embedder: Embedder, progress: Callable[[int, int
     await asyncio.to_thread(embedder.embed, ["A model that doesn't work must change nothing."])
     async with db.connection() as connection:
         if await connection.fetchval(sql("reembed.others_connected")):
-            raise SetupError(
-                "Stop every server and worker on this database first."
-            )
+            raise SetupError("Stop every server and worker on this database first.")
         await connection.execute(sql("reembed.begin"), embedder.name)
         total, left = (await connection.fetch(sql("reembed.count")))[0]
         while row := await connection.fetchrow(sql("reembed.next_user")):
@@ -36,12 +33,7 @@ async def reembed(db: Database, embedder: Embedder, progress: Callable[[int, int
                 progress(total - left - own, total)
                 if not more:
                     break
-            await _centre_chains(connection, embedder, user)
+            while await centre_bite(embedder, connection, user):
+                pass
             await connection.execute(sql("reembed.finish_user"), user.owner)
         progress(total, total)
-
-
-async def _centre_chains(connection: Connection, embedder: Embedder, user: User) -> None:
-    for (chain_id,) in await connection.fetch(sql("reembed.chains"), user.owner):
-        turns = await chain_turns(embedder, connection, user, chain_id)
-        await connection.execute(sql("reembed.set_chain"), chain_id, centroid(turns))

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -70,9 +70,14 @@ async def uploaded(
             await blobs.put(key, payloads[key])
         yield
     finally:
-        with suppress(Unavailable):  # then the sweeper does it
-            rows = await memory.db.fetch(sql("blobs.give_up"), payloads.keys())
-            await _delete(memory, blobs, [key for (key,) in rows])
+        await give_up(memory, payloads.keys())
+
+
+async def give_up(memory: Memory, keys: Collection[str]) -> None:
+    """Deletes those of the blobs that no event has claimed."""
+    with suppress(Unavailable):  # then the sweeper does it
+        if keys and (rows := await memory.db.fetch(sql("blobs.give_up"), keys)):
+            await _delete(memory, blobs_of(memory), [key for (key,) in rows])
 
 
 async def sweep_blobs(memory: Memory, owner: int | None = None) -> None:

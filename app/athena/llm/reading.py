@@ -1,7 +1,7 @@
 """An LLM's reading of a chain, and how much of it is believed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Annotated
 
@@ -52,7 +52,7 @@ class Reading(BaseModel):
     facts: list[ReadFact]
 
 
-def _one_of(values: type[StrEnum]) -> dict[str, object]:
+def _one_of(values: Iterable[StrEnum]) -> dict[str, object]:
     return {"type": "string", "enum": list(values)}
 
 
@@ -64,7 +64,7 @@ _FACT = strict_object(
     relation=_one_of(Relation),
     object=_STRING,
     object_kind=_one_of(EntityKind),
-    stance=_one_of(Stance),
+    stance=_one_of(stance for stance in Stance if stance != Stance.GUESSES),
 )
 REFINE = Question(
     "refine",

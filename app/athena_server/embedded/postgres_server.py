@@ -1,5 +1,9 @@
-"""The embedded Postgres: one cluster in the home, reached by a Unix socket and a password."""
+"""The embedded Postgres: one cluster in the home, with a password for every login.
 
+The owner comes by a Unix socket, and analysts by TCP on loopback.
+"""
+
+import logging
 import secrets
 import shutil
 import signal
@@ -12,18 +16,22 @@ from typing import IO
 from athena.errors import SetupError
 from athena_server.embedded.home import prepare_for_services, write_private
 from athena_server.embedded.installation import install
+from athena_server.embedded.port import LOOPBACK, home_port, is_free
 from athena_server.embedded.service import ENVIRONMENT, Service, last_lines
+
+log = logging.getLogger(__name__)
 
 OWNER = "athena"
 DATABASE = "athena"
-# It only names the socket. URLs state it, so that a PGPORT in the environment changes nothing.
-PORT = 5432
+ACCESS_RULES = f"""\
+local all all scram-sha-256
+host all {OWNER} all reject
+host {DATABASE} all {LOOPBACK}/32 scram-sha-256
+"""
 STATUS_LINE = 7  # of postmaster.pid
 
 # Given on the command line, so that they hold for clusters made by earlier versions too.
 FIXED_SETTINGS = {
-    "listen_addresses": "",
-    "port": str(PORT),
     "unix_socket_permissions": "0700",
     "fsync": "on",
     # Errors quote the values that caused them, so they go to the client alone: for the log,
@@ -61,8 +69,12 @@ def running_database_url(home: Path) -> str | None:
 
 class Postgres(Service):
     name = "postgres"
-    socket_name = f".s.PGSQL.{PORT}"
     stop_signal = signal.SIGINT  # SIGTERM would wait for every client to leave
+
+    def __init__(self, home: Path, prefix: Path) -> None:
+        self.port = home_port(home)
+        self.socket_name = f".s.PGSQL.{self.port}"
+        super().__init__(home, prefix)
 
     @property
     def cluster(self) -> Path:
@@ -70,7 +82,8 @@ class Postgres(Service):
 
     def url(self) -> str:
         password = self.file("password").read_text()
-        return f"postgresql://{OWNER}:{password}@/{DATABASE}?host={self.socket.parent}&port={PORT}"
+        place = f"host={self.socket.parent}&port={self.port}"
+        return f"postgresql://{OWNER}:{password}@/{DATABASE}?{place}"
 
     def is_ready(self) -> bool:
         try:
@@ -90,7 +103,14 @@ class Postgres(Service):
         Path(f"{self.socket}.lock").unlink(missing_ok=True)
         if not self.file("password").exists():
             self._set_password(group_lock)
-        settings = {**FIXED_SETTINGS, "unix_socket_directories": str(self.socket.parent)}
+        # Agents need no port, so a taken one mustn't keep the server down.
+        if not (listens := is_free(self.port)):
+            log.warning("Port %s is taken, so analysts can't connect to Postgres", self.port)
+        settings = FIXED_SETTINGS | {
+            "listen_addresses": LOOPBACK if listens else "",
+            "port": str(self.port),
+            "unix_socket_directories": str(self.socket.parent),
+        }
         return [self.programs / "postgres", "-D", self.cluster, *_as_options(settings)]
 
     def _create_cluster(self, group_lock: IO[str]) -> None:
@@ -115,7 +135,7 @@ class Postgres(Service):
             "--data-checksums",
             *_as_options(INITIAL_SETTINGS),
         )
-        (draft / "pg_hba.conf").write_text("local all all scram-sha-256\n")
+        (draft / "pg_hba.conf").write_text(ACCESS_RULES)
         self._run_sql(
             group_lock,
             draft,

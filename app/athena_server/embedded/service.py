@@ -44,7 +44,7 @@ ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 
 class Service(ABC):
     name: ClassVar[str]
-    socket_name: ClassVar[str]
+    socket_name: str
     stop_signal: ClassVar[signal.Signals]
 
     def __init__(self, home: Path, prefix: Path) -> None:

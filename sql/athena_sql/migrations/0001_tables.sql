@@ -40,6 +40,9 @@ CREATE TABLE streams (
 );
 CREATE INDEX streams_due ON streams (owner, due_at) WHERE due_at IS NOT NULL;
 
+CREATE FUNCTION stream_identity(VARIADIC labels text[]) RETURNS bytea LANGUAGE sql STABLE
+RETURN sha256(convert_to(labels::text, 'UTF8'));
+
 CREATE TABLE sessions (
     owner      bigint NOT NULL REFERENCES users ON DELETE CASCADE,
     id         uuid PRIMARY KEY DEFAULT gen_random_uuid(),
@@ -95,12 +98,13 @@ CREATE TABLE chains (
     status           text NOT NULL DEFAULT 'ACTIVE' CHECK (status IN ('ACTIVE', 'ARCHIVED')),
     promoted         boolean NOT NULL DEFAULT false,
     stale            boolean NOT NULL DEFAULT false, -- its events changed since it was described
+    centred          boolean NOT NULL DEFAULT true,  -- false while it waits for a new vector
     started_at       timestamptz NOT NULL,
     ended_at         timestamptz NOT NULL
 );
 CREATE INDEX chains_newest ON chains (owner, ended_at, seq);
 CREATE INDEX chains_version ON chains (owner, version);
-CREATE INDEX chains_stale ON chains (owner) WHERE stale;
+CREATE INDEX chains_stale ON chains (owner) WHERE stale OR NOT centred;
 CREATE INDEX chains_active ON chains (ended_at) WHERE status = 'ACTIVE';
 
 CREATE FUNCTION heat(c chains, at timestamptz) RETURNS double precision LANGUAGE sql IMMUTABLE
@@ -247,7 +251,7 @@ CREATE TABLE changes (
     position   bigint,
     tenant_id  text NOT NULL,
     user_id    text NOT NULL,
-    thread_id  text,
+    thread     text, -- a hash, since changes outlive what they are about
     subject    text NOT NULL,
     kind       text NOT NULL,
     object_id  uuid NOT NULL,

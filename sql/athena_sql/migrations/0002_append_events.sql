@@ -118,8 +118,10 @@ BEGIN
                     END IF;
                 END IF;
                 INSERT INTO events SELECT event.*;
-                INSERT INTO changes (owner, tenant_id, user_id, thread_id, subject, kind, object_id)
-                VALUES (u.owner, u.tenant_id, u.user_id, s.thread_id, 'event', outcome, event.id);
+                INSERT INTO changes (owner, tenant_id, user_id, thread, subject, kind, object_id)
+                VALUES (
+                    u.owner, u.tenant_id, u.user_id, md5(s.thread_id), 'event', outcome, event.id
+                );
                 IF event.type <> 'NOTE' THEN
                     stream_seq := event.seq;
                 END IF;

@@ -23,6 +23,9 @@ ALTER TABLE athena_graph.fact
     ADD FOREIGN KEY (start_id) REFERENCES athena_graph.entity (id) ON DELETE CASCADE,
     ADD FOREIGN KEY (end_id) REFERENCES athena_graph.entity (id) ON DELETE CASCADE;
 
+-- The planner's samples would keep deleted names. This is the parent of every vertex table.
+ALTER TABLE athena_graph._ag_label_vertex ALTER properties SET STATISTICS 0;
+
 CREATE OR REPLACE FUNCTION vertex(owner bigint, key uuid) RETURNS graphid
 LANGUAGE plpgsql STABLE AS $$
 BEGIN

@@ -91,8 +91,23 @@ BEGIN
     RETURN u.graph_wanted::int + (SELECT count(*) FROM (
         SELECT FROM events WHERE owner = u.owner AND seq > least(u.indexed_seq, u.extracted_seq)
         UNION ALL SELECT FROM restatements WHERE owner = u.owner AND seq > u.extracted_seq
-        UNION ALL SELECT FROM chains WHERE owner = u.owner AND stale
+        UNION ALL SELECT FROM chains WHERE owner = u.owner AND (stale OR NOT centred)
         UNION ALL SELECT FROM facts WHERE owner = u.owner AND NOT embedded
         LIMIT most
     ) work);
+END $$;
+
+-- The planner's statistics would keep samples of text after it has been deleted.
+DO $$
+DECLARE
+    c record;
+BEGIN
+    FOR c IN
+        SELECT attrelid::regclass AS name, attname FROM pg_attribute JOIN pg_class t ON t.oid = attrelid
+        WHERE relnamespace = 'athena'::regnamespace AND relkind = 'r' AND attnum > 0
+          AND atttypid IN ('text'::regtype, 'text[]'::regtype, 'jsonb'::regtype)
+          AND attname NOT IN ('tenant_id', 'user_id', 'type', 'role', 'status', 'stance', 'origin')
+    LOOP
+        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS 0', c.name, c.attname);
+    END LOOP;
 END $$;

@@ -26,7 +26,8 @@ WITH saved AS (
     ON CONFLICT (id) DO UPDATE SET
         version = $3, topic = $7, summary = $8, entities = $9, metadata = $10, event_count = $11,
         quality_score = $12, importance = $13, density = $14, started_at = $15, ended_at = $16,
-        stale = false, status = CASE WHEN $11 > c.event_count THEN 'ACTIVE' ELSE c.status END
+        stale = false, centred = true,
+        status = CASE WHEN $11 > c.event_count THEN 'ACTIVE' ELSE c.status END
     RETURNING owner, id, promoted
 )
 INSERT INTO chain_vectors SELECT owner, id, $17, $18 FROM saved
@@ -84,3 +85,19 @@ SELECT * FROM (
     FROM events WHERE owner = $1
       AND ($2::text IS NULL OR project_id IN ('', $2) AND channel IN ('', $3))
 ) events
+
+-- name: uncentred
+SELECT id, concat_ws(' ', topic, summary, array_to_string(entities, ' ')) FROM chains c
+WHERE owner = $1 AND NOT centred AND NOT stale AND NOT EXISTS (
+    SELECT FROM events e JOIN users u USING (owner) WHERE chain_id = c.id AND e.seq > u.indexed_seq
+)
+LIMIT $2
+
+-- name: centre
+WITH ticked AS (
+    UPDATE users SET clock = clock + 1 WHERE owner = $1 RETURNING clock
+), centred AS (
+    UPDATE chains SET centred = true, version = (SELECT clock FROM ticked) WHERE id = $2
+)
+INSERT INTO chain_vectors VALUES ($1, $2, $3, $4)
+ON CONFLICT (chain_id) DO UPDATE SET terms = $3, embedding = $4

@@ -32,7 +32,7 @@ WHERE position > $1 GROUP BY tenant_id, user_id, subject
 SELECT f.head, f.pruned, c.* FROM feed f LEFT JOIN LATERAL (
     SELECT position, user_id, kind, object_id FROM changes
     WHERE tenant_id = $1 AND user_id = $6 AND position > $2 AND subject = $3
-      AND ($4::text IS NULL OR thread_id = $4)
+      AND ($4::text IS NULL OR thread = md5($4))
     ORDER BY position LIMIT $5
 ) c ON true ORDER BY c.position
 
@@ -40,7 +40,7 @@ SELECT f.head, f.pruned, c.* FROM feed f LEFT JOIN LATERAL (
 SELECT f.head, f.pruned, c.* FROM feed f LEFT JOIN LATERAL (
     SELECT position, user_id, kind, object_id FROM changes
     WHERE tenant_id = $1 AND position > $2 AND subject = $3
-      AND ($4::text IS NULL OR thread_id = $4)
+      AND ($4::text IS NULL OR thread = md5($4))
     ORDER BY position LIMIT $5
 ) c ON true ORDER BY c.position
 

@@ -12,6 +12,10 @@ WITH changed AS (
     DELETE FROM passages WHERE EXISTS (SELECT FROM changed)
 ), dropped_too AS (
     DELETE FROM fact_vectors WHERE EXISTS (SELECT FROM changed)
+), unindexed AS (
+    DELETE FROM chain_vectors WHERE EXISTS (SELECT FROM changed)
+), uncentred AS (
+    UPDATE chains SET centred = false WHERE EXISTS (SELECT FROM changed)
 ), marked AS (
     UPDATE facts SET embedded = false WHERE EXISTS (SELECT FROM changed) -- left to the workers
 )
@@ -28,12 +32,6 @@ SELECT * FROM users WHERE reembedding ORDER BY owner LIMIT 1
 -- name: left
 SELECT count(*) FROM events
 WHERE owner = $1 AND seq > (SELECT indexed_seq FROM users WHERE owner = $1)
-
--- name: chains
-SELECT id FROM chains WHERE owner = $1
-
--- name: set_chain
-UPDATE chain_vectors SET embedding = $2 WHERE chain_id = $1
 
 -- name: finish_user
 UPDATE users SET reembedding = false, due_at = now() WHERE owner = $1

@@ -36,8 +36,8 @@ WITH dropped AS (
 ), restatements AS (
     DELETE FROM restatements WHERE owner = $1 AND slot IN (SELECT slot FROM whole)
 ), told AS (
-    INSERT INTO changes (owner, tenant_id, user_id, thread_id, subject, kind, object_id)
-    SELECT $1, tenant_id, user_id, s.thread_id, 'event', 'DELETED', whole.id
+    INSERT INTO changes (owner, tenant_id, user_id, thread, subject, kind, object_id)
+    SELECT $1, tenant_id, user_id, md5(s.thread_id), 'event', 'DELETED', whole.id
     FROM users u, whole JOIN sessions s ON s.id = whole.session_id
     WHERE u.owner = $1 ORDER BY whole.slot
 )
@@ -95,11 +95,51 @@ WITH ticked AS (
     UPDATE streams s SET last_seq = e.seq, due_at = least(s.due_at, now()) FROM edited e
     WHERE s.owner = $1 AND s.id = e.stream_id AND e.open_era IS NOT NULL
 ), told AS (
-    INSERT INTO changes (owner, tenant_id, user_id, thread_id, subject, kind, object_id)
-    SELECT $1, tenant_id, user_id, s.thread_id, 'event', 'EDITED', e.id
+    INSERT INTO changes (owner, tenant_id, user_id, thread, subject, kind, object_id)
+    SELECT $1, tenant_id, user_id, md5(s.thread_id), 'event', 'EDITED', e.id
     FROM ticked, edited e JOIN sessions s ON s.id = e.session_id
 )
 SELECT * FROM edited
 
 -- name: passages
 DELETE FROM passages WHERE owner = $1 AND seq = $2
+
+-- name: user
+-- Everything else goes by cascade. Subscribers are told, by ids alone.
+WITH told AS (
+    INSERT INTO changes (owner, tenant_id, user_id, thread, subject, kind, object_id)
+    SELECT $1, tenant_id, user_id, thread, subject, 'DELETED', id FROM users, (
+        SELECT md5(s.thread_id), 'event', e.id FROM events e JOIN sessions s ON s.id = session_id
+        WHERE e.owner = $1 AND NOT is_revision
+        UNION ALL SELECT NULL, 'chain', id FROM chains WHERE owner = $1
+        UNION ALL SELECT NULL, 'fact', id FROM facts WHERE owner = $1
+    ) gone (thread, subject, id) WHERE owner = $1
+    RETURNING subject
+), loosed AS (
+    INSERT INTO loose_blobs SELECT $1, blob_key, true, now() FROM events
+    WHERE owner = $1 AND blob_key IS NOT NULL
+), dropped AS (
+    DELETE FROM users WHERE owner = $1
+)
+SELECT count(*) FILTER (WHERE subject = 'event'), count(*) FILTER (WHERE subject = 'chain'),
+       count(*) FILTER (WHERE subject = 'fact')
+FROM told
+
+-- name: count_user
+SELECT (SELECT count(*) FROM events WHERE owner = $1 AND NOT is_revision),
+       (SELECT count(*) FROM chains WHERE owner = $1), (SELECT count(*) FROM facts WHERE owner = $1)
+
+-- name: owners_of_old
+SELECT owner FROM users u, LATERAL (
+    SELECT FROM events WHERE owner = u.owner AND timestamp < $1 LIMIT 1
+) old
+
+-- name: old_rows
+-- A note that was stated again is as old as its latest restatement.
+SELECT e.seq FROM (
+    SELECT slot FROM events named
+    WHERE owner = $1 AND timestamp < $2 AND NOT is_revision AND slot NOT IN (
+        SELECT slot FROM restatements WHERE owner = $1 AND timestamp >= $2
+    )
+    ORDER BY timestamp LIMIT $3
+) old JOIN events e ON e.owner = $1 AND e.slot = old.slot

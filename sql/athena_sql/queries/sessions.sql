@@ -1,7 +1,7 @@
 -- name: create
 WITH stream AS (
     INSERT INTO streams (owner, agent_id, project_id, channel, thread_id, identity)
-    VALUES ($1, $2, $3, $4, $5, sha256(convert_to(ARRAY[$2, $3, $4, $5]::text[]::text, 'UTF8')))
+    VALUES ($1, $2, $3, $4, $5, stream_identity($2, $3, $4, $5))
     ON CONFLICT (owner, identity) DO UPDATE SET era = streams.era
     RETURNING id
 )

@@ -1,7 +1,7 @@
 -- name: stream
 SELECT id FROM streams
 WHERE owner = $1
-  AND identity = sha256(convert_to(ARRAY[$2, $3, $4, '']::text[]::text, 'UTF8'))
+  AND identity = stream_identity($2, $3, $4, '')
 
 -- name: session
 SELECT * FROM sessions WHERE owner = $1 AND stream_id = $2 AND standing

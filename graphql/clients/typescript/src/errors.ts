@@ -88,12 +88,9 @@ const KINDS: [ErrorCode, status: number[], Kind][] = [
   ["UNAVAILABLE", [502, 503, 504], UnavailableError],
 ];
 
-// Inside an operation, the rate limit has the same code and status as the limits on size.
-const RATE_LIMIT = /requests a second/;
-
 export function fromWire({ message, extensions }: WireError): AthenaError {
   const kind = KINDS.find(([code]) => code === extensions?.code)?.[2] ?? InternalError;
-  const limited = kind === ResourceExhaustedError && RATE_LIMIT.test(message);
+  const limited = kind === ResourceExhaustedError && extensions?.retryable === true;
   return limited ? new RateLimitedError(message) : new kind(message);
 }
 

@@ -322,6 +322,22 @@ export type ForgetFactMutationVariables = Exact<{
 
 export type ForgetFactMutation = { forgetFact: { events: number, chains: number, facts: number } };
 
+export type ForgetChainMutationVariables = Exact<{
+  id: Scalars['ID']['input'];
+  dryRun?: Scalars['Boolean']['input'];
+}>;
+
+
+export type ForgetChainMutation = { forgetChain: { events: number, chains: number, facts: number } };
+
+export type EraseUserMutationVariables = Exact<{
+  id: Scalars['String']['input'];
+  dryRun?: Scalars['Boolean']['input'];
+}>;
+
+
+export type EraseUserMutation = { eraseUser: { events: number, chains: number, facts: number } };
+
 export type TriggerGraphAnalyticsMutationVariables = Exact<{ [key: string]: never; }>;
 
 
@@ -1122,6 +1138,28 @@ export const ForgetFactDocument = new TypedDocumentString(`
   chains
   facts
 }`) as unknown as TypedDocumentString<ForgetFactMutation, ForgetFactMutationVariables>;
+export const ForgetChainDocument = new TypedDocumentString(`
+    mutation ForgetChain($id: ID!, $dryRun: Boolean! = false) {
+  forgetChain(id: $id, dryRun: $dryRun) {
+    ...DeletionFields
+  }
+}
+    fragment DeletionFields on Deletion {
+  events
+  chains
+  facts
+}`) as unknown as TypedDocumentString<ForgetChainMutation, ForgetChainMutationVariables>;
+export const EraseUserDocument = new TypedDocumentString(`
+    mutation EraseUser($id: String!, $dryRun: Boolean! = false) {
+  eraseUser(id: $id, dryRun: $dryRun) {
+    ...DeletionFields
+  }
+}
+    fragment DeletionFields on Deletion {
+  events
+  chains
+  facts
+}`) as unknown as TypedDocumentString<EraseUserMutation, EraseUserMutationVariables>;
 export const TriggerGraphAnalyticsDocument = new TypedDocumentString(`
     mutation TriggerGraphAnalytics {
   triggerGraphAnalytics {
@@ -2093,6 +2131,16 @@ export abstract class Operations {
   /** Deletes a fact. Its events stay, and don't bring it back. */
   forgetFact(variables: ForgetFactMutationVariables, options?: CallOptions): Promise<ForgetFactMutation["forgetFact"]> {
     return this.call(ForgetFactDocument, "forgetFact", variables, options);
+  }
+
+  /** Deletes a chain with its events, and all that was derived from them. */
+  forgetChain(variables: ForgetChainMutationVariables, options?: CallOptions): Promise<ForgetChainMutation["forgetChain"]> {
+    return this.call(ForgetChainDocument, "forgetChain", variables, options);
+  }
+
+  /** Deletes a user's whole memory, sessions and payloads included. */
+  eraseUser(variables: EraseUserMutationVariables, options?: CallOptions): Promise<EraseUserMutation["eraseUser"]> {
+    return this.call(EraseUserDocument, "eraseUser", variables, options);
   }
 
   /** Has workers find the communities of the tenant's users. For admins. */

@@ -10,8 +10,10 @@ from .create_session import CreateSession, CreateSessionCreateSession
 from .delete_session import DeleteSession, DeleteSessionDeleteSession
 from .edit_event import EditEvent, EditEventEditEvent
 from .enums import ChainStatus, EventType
+from .erase_user import EraseUser, EraseUserEraseUser
 from .event_changed import EventChanged, EventChangedEventChanged
 from .fact_changed import FactChanged, FactChangedFactChanged
+from .forget_chain import ForgetChain, ForgetChainForgetChain
 from .forget_event import ForgetEvent, ForgetEventForgetEvent
 from .forget_fact import ForgetFact, ForgetFactForgetFact
 from .get_backlog import GetBacklog, GetBacklogUser
@@ -83,6 +85,11 @@ class AsyncOperations(AsyncTransport):
         data = await self._execute(documents.EDIT_EVENT, {"id": id, "content": content})
         return EditEvent.model_validate(data).edit_event
 
+    async def erase_user(self, id: str, *, dry_run: bool = False) -> EraseUserEraseUser:
+        """Deletes a user's whole memory, sessions and payloads included."""
+        data = await self._execute(documents.ERASE_USER, {"id": id, "dryRun": dry_run})
+        return EraseUser.model_validate(data).erase_user
+
     async def event_changed(
         self,
         *,
@@ -106,6 +113,11 @@ class AsyncOperations(AsyncTransport):
             {"userId": user_id, "after": after},
             lambda data: FactChanged.model_validate(data).fact_changed,
         )
+
+    async def forget_chain(self, id: str, *, dry_run: bool = False) -> ForgetChainForgetChain:
+        """Deletes a chain with its events, and all that was derived from them."""
+        data = await self._execute(documents.FORGET_CHAIN, {"id": id, "dryRun": dry_run})
+        return ForgetChain.model_validate(data).forget_chain
 
     async def forget_event(self, id: str, *, dry_run: bool = False) -> ForgetEventForgetEvent:
         """Deletes an event, and all that was derived from it."""

@@ -1,0 +1,1 @@
+"""One user's whole memory as JSON Lines, out and in again."""

@@ -1,0 +1,66 @@
+"""`athena analyst`: adding, listing and removing logins."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+
+import asyncpg
+
+from athena import analysts
+from athena.errors import SetupError
+from athena.settings import Settings
+from athena.storage.database import Direct, connect
+from athena.storage.migrations import migrate
+from athena_server.embedded.port import LOOPBACK, home_port, port_file
+from athena_server.services import database
+
+# The parameters that say where the server is. The others may be the owner's credentials.
+_SHARED_PARAMETERS = ("host", "port", "sslmode", "sslrootcert")
+
+
+async def add(settings: Settings, name: str, tenant: str, timeout_seconds: int) -> str:
+    """The new analyst's URL."""
+    async with _owner(settings) as connection:
+        place = await _place(settings, connection)
+        password = await analysts.add(connection, name, tenant, timeout_seconds)
+    return f"postgresql://{quote(name, safe='')}:{password}@{place}"
+
+
+async def lines(settings: Settings) -> list[str]:
+    async with _owner(settings) as connection:
+        rows = await analysts.listing(connection)
+    return [f"{name}\t{tenant}\t{seconds} s" for name, tenant, seconds in rows]
+
+
+async def remove(settings: Settings, name: str) -> None:
+    async with _owner(settings) as connection:
+        await analysts.remove(connection, name)
+
+
+async def _place(settings: Settings, connection: Direct) -> str:
+    """The part of the URL that follows the login."""
+    name = quote(await connection.fetchval("SELECT current_database()"), safe="")
+    if settings.database_url:
+        parts = urlsplit(settings.database_url)
+        query = urlencode([p for p in parse_qsl(parts.query) if p[0] in _SHARED_PARAMETERS])
+        return f"{parts.netloc.rpartition('@')[2]}/{name}?{query}".removesuffix("?")
+    port = home_port(settings.home)
+    if not await connection.fetchval("SHOW listen_addresses"):
+        raise SetupError(
+            f"Port {port} was taken when Postgres started, so analysts can't connect. Free it, or "
+            f"put another in {port_file(settings.home)}, and start again."
+        )
+    return f"{LOOPBACK}:{port}/{name}"
+
+
+@asynccontextmanager
+async def _owner(settings: Settings) -> AsyncIterator[Direct]:
+    with database(settings) as url:
+        await migrate(url)
+        connection = await connect(url)
+        try:
+            yield connection
+        except asyncpg.PostgresError as error:
+            raise SetupError(f"Postgres refused: {error}") from None
+        finally:
+            await connection.close()

@@ -1,0 +1,32 @@
+-- name: session
+SELECT s.*, era, closed_until FROM sessions s JOIN streams t ON (t.owner, t.id) = (s.owner, stream_id)
+WHERE s.owner = $1 ORDER BY created_at, s.id
+
+-- name: chain
+SELECT * FROM chains WHERE owner = $1 ORDER BY seq
+
+-- name: event
+SELECT * FROM events WHERE owner = $1 ORDER BY seq
+
+-- name: envelope
+SELECT v.* FROM events e JOIN envelopes v ON v.event_id = e.id WHERE e.owner = $1 ORDER BY e.seq
+
+-- name: receipt
+SELECT * FROM receipts WHERE owner = $1 ORDER BY slot
+
+-- name: restatement
+SELECT * FROM restatements WHERE owner = $1 ORDER BY seq
+
+-- name: claim
+SELECT * FROM claims WHERE owner = $1 ORDER BY seq, stated, origin, n
+
+-- name: forgotten
+SELECT * FROM forgotten WHERE owner = $1 ORDER BY seq, key
+
+-- name: entity
+SELECT * FROM entities WHERE owner = $1 ORDER BY name
+
+-- name: fact
+SELECT f.*, s.name AS subject, o.name AS object
+FROM facts f JOIN entities s ON s.id = subject_id JOIN entities o ON o.id = object_id
+WHERE f.owner = $1 ORDER BY valid_from, statement

@@ -110,6 +110,40 @@ def erase(tenant: str, user: str, yes: bool) -> None:
     asyncio.run(run_erase(read_settings(), tenant, user, yes))
 
 
+@athena.command("import")
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False))
+@click.option("--tenant", default="local", show_default=True)
+@click.option("--user", default="local", show_default=True, help="Whose memory it becomes.")
+@click.option("--agent", default="", help="The agent of records that name none.")
+@click.option("--project", default="", help="The project of records that name none.")
+@click.option("--channel", default="", help="The channel of records that name none.")
+@click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="Of 01/02/24.")
+@click.option("--encoding", default="utf-8-sig", help="Of the text.  [default: UTF-8]")
+@click.option("--dry-run", is_flag=True, help="Count and check, and store nothing.")
+def import_(
+    files: tuple[str, ...],
+    tenant: str,
+    user: str,
+    agent: str,
+    project: str,
+    channel: str,
+    date_order: str | None,
+    encoding: str,
+    dry_run: bool,
+) -> None:
+    """Import history: ChatGPT, Claude, Claude Code, mem0, Athena, JSON, JSON Lines or CSV."""
+    from pathlib import Path
+
+    from athena.sessions.callers import Caller
+    from athena_server.importing.command import run
+    from athena_server.importing.reading import File
+    from athena_server.importing.storing import Destination
+
+    to = Destination(Caller(tenant, user), agent, project, channel, dry_run)
+    if not run(read_settings(), [File(Path(f), encoding, date_order) for f in files], to):
+        sys.exit(1)
+
+
 @athena.command()
 def reembed() -> None:
     """Change stored vectors to the embedding model of the settings. Stop the server first."""

@@ -5,7 +5,19 @@ A part is a module with `measure(run)`, which yields rows and leaves the workers
 
 from collections.abc import Callable, Iterable
 
-from bench.parts import crowd, facts, graph, growth, ingest, live, mem0, recall, speed, topics
+from bench.parts import (
+    crowd,
+    facts,
+    graph,
+    growth,
+    importing,
+    ingest,
+    live,
+    mem0,
+    recall,
+    speed,
+    topics,
+)
 from bench.results import Row
 from bench.run import Run
 
@@ -20,4 +32,5 @@ PARTS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "growth": growth.measure,
     "crowd": crowd.measure,
     "graph": graph.measure,
+    "importing": importing.measure,
 }

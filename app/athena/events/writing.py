@@ -83,6 +83,11 @@ async def store_events(
     return await _append(memory, caller, session_id, writes, paths)
 
 
+def fingerprint(new: NewEvent) -> str:
+    """What its idempotency key will stand for. Refuses the event as a write would."""
+    return str(_event_write("", new)["fingerprint"])
+
+
 def _event_write(path: str, new: NewEvent) -> Json:
     content = limits.text(f"{path}content", new.content or "")
     if new.type == EventType.NOTE and not content.strip():

@@ -1,0 +1,1 @@
+"""`athena import`: files become records, records become entries, and entries are stored."""

@@ -1,0 +1,143 @@
+"""Claude's conversations and Claude Code's transcripts, which share their content blocks."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from athena.errors import InvalidArgument
+from athena.events.kinds import EventType, Role
+from athena.events.writing import NewEvent
+from athena_server.importing.entries import (
+    Bad,
+    Entry,
+    Json,
+    Placed,
+    Skipped,
+    Thread,
+    as_text,
+    digest,
+    list_of,
+    object_of,
+    text_of,
+)
+from athena_server.importing.times import read_time
+from athena_server.importing.trees import branch
+
+ROLES = {"human": Role.USER, "user": Role.USER, "assistant": Role.AGENT}
+SPEECH = ("text", "input_text", "output_text", "voice_note")
+# Only the program's own tags: people paste markup too.
+_MACHINERY = re.compile(
+    r"<((?:local-)?command-[a-z-]+|system-reminder|bash-[a-z]+|ide_[a-z_]+|task-notification"
+    r"|[a-z-]+-hook)>.*?(?:</\1>|\Z)|\A\[Request interrupted by user[^\]]*\]",
+    re.DOTALL,
+)
+
+
+def conversation_entries(conversation: Json, order: str | None) -> Iterator[Placed]:
+    given = list_of("chat_messages", conversation["chat_messages"])
+    title = text_of("name", conversation.get("name"))
+    id = text_of("uuid", conversation.get("uuid")) or digest(title, given[:1])
+    thread = Thread(f"claude:{id}", title)
+    if not given:
+        yield Placed("", Skipped("empty conversation"))
+    messages: dict[str, Json] = {}
+    for number, message in enumerate(given, 1):
+        if isinstance(message, dict):
+            messages[str(message.get("uuid") or number)] = message
+        else:
+            yield Placed(f"message {number}", Bad("it is not an object"))
+    path = _branch(messages, str(conversation.get("current_leaf_message_uuid")), order)
+    yield Placed("", Skipped("on another branch", len(messages) - len(path)))
+    timed = any(messages[id].get("created_at") for id in path)
+    began = None if timed else conversation.get("created_at")
+    for id in path:
+        message = messages[id]
+        try:
+            time = read_time(message.get("created_at") or began, order)
+            for number, item in enumerate(_said(message)):
+                if isinstance(item, NewEvent):
+                    entry = Entry(
+                        thread, replace(item, timestamp=time), digest(thread.id, id, number)
+                    )
+                    yield Placed(f"message {id}", entry)
+                else:
+                    yield Placed("", item)
+        except InvalidArgument as error:
+            yield Placed(f"message {id}", Bad(str(error)))
+
+
+def _branch(messages: dict[str, Json], leaf: str, order: str | None) -> list[str]:
+    parents, times, previous = {}, {}, ""
+    for id, message in messages.items():
+        parents[id], previous = str(message.get("parent_message_uuid") or previous), id
+        with suppress(InvalidArgument):  # reported when the message is read
+            if time := read_time(message.get("created_at"), order):
+                times[id] = time.timestamp()
+    if not any(parent in messages for parent in parents.values()):
+        return list(messages)
+    return branch(parents, times if len(times) == len(messages) else {}, leaf)
+
+
+def _said(message: Json) -> list[NewEvent | Skipped]:
+    sender = text_of("sender", message.get("sender")).strip().lower()
+    if sender not in ROLES:
+        return [Skipped(f"role {sender!r}")]
+    found = blocks(message.get("content"), ROLES[sender])
+    # Beside blocks, `text` is only a rendering of them.
+    if not any(isinstance(item, NewEvent) for item in found):
+        found += blocks(message.get("text"), ROLES[sender])
+    for attachment in list_of("attachments", message.get("attachments")):
+        if text := object_of("an attachment", attachment).get("extracted_content"):
+            name = {"file_name": attachment.get("file_name") or ""}
+            found.append(NewEvent(EventType.OBSERVATION, content=as_text(text), metadata=name))
+    return found or [Skipped("no text")]
+
+
+def line_entries(line: Json, order: str | None) -> Iterator[Entry | Skipped]:
+    if line.get("isMeta") or line.get("isCompactSummary") or line.get("isApiErrorMessage"):
+        yield Skipped("written by the program")
+        return
+    role, time = ROLES[line["type"]], read_time(line.get("timestamp"), order)
+    session = text_of("sessionId", line.get("sessionId"))
+    thread = Thread(f"claude-code:{session}") if session else Thread("", unnamed=True)
+    found = blocks(object_of("message", line["message"]).get("content"), role)
+    for number, item in enumerate(found or [Skipped("no text")]):
+        if isinstance(item, NewEvent) and item.role == Role.USER:
+            # In a side chain, the "user" is the agent that briefs another.
+            text = "" if line.get("isSidechain") else _MACHINERY.sub("", item.content or "").strip()
+            item = replace(item, content=text) if text else Skipped("written by the program")
+        if isinstance(item, Skipped):
+            yield item
+            continue
+        # Without the session, since one that is resumed repeats the lines of the one before.
+        identity = digest(line["uuid"], number, time, item.content) if line.get("uuid") else None
+        yield Entry(thread, replace(item, timestamp=time), identity)
+
+
+def blocks(content: object, role: Role) -> list[NewEvent | Skipped]:
+    given = [content] if isinstance(content, str) else list_of("content", content)
+    found = (_block(each, role) for each in given)
+    return [item for item in found if isinstance(item, Skipped) or (item.content or "").strip()]
+
+
+def _block(given: object, role: Role) -> NewEvent | Skipped:
+    if isinstance(given, str):
+        return NewEvent(EventType.MESSAGE, role, given)
+    block = object_of("a block of content", given)
+    kind, name = block.get("type"), text_of("name", block.get("name"))
+    tool = {"tool": name} if name else None
+    if kind in SPEECH:
+        return NewEvent(EventType.MESSAGE, role, text_of("text", block.get("text")))
+    if kind == "thinking":
+        return NewEvent(EventType.THOUGHT, Role.AGENT, text_of("thinking", block.get("thinking")))
+    if kind == "tool_use":
+        call = f"{name} {as_text(block.get('input') or '')}".strip()
+        return NewEvent(EventType.ACTION, Role.AGENT, call, metadata=tool)
+    if kind == "tool_result":
+        result = block.get("content") or ""
+        parts = result if isinstance(result, list) else [as_text(result)]
+        texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
+        text = "\n".join(as_text(each) for each in texts if each)
+        return NewEvent(EventType.OBSERVATION, Role.SYSTEM, text, metadata=tool)
+    return Skipped(f"content of type {kind!r}")

@@ -1,0 +1,32 @@
+"""What an import did."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Report:
+    # Faults are told as they are found, since a file can have any number of them.
+    tell: Callable[[str], None]
+    stored: int = 0
+    already_there: int = 0
+    bad: int = 0
+    paused: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def fault(self, message: str) -> None:
+        self.bad += 1
+        self.tell(message)
+
+    def lines(self, dry_run: bool) -> list[str]:
+        lines = [
+            f"{'Would store' if dry_run else 'Stored'}: {self.stored:,}",
+            f"Already there: {self.already_there:,}",
+            f"Skipped: {self.skipped.total():,}",
+            *(f"  {reason}: {count:,}" for reason, count in (+self.skipped).most_common()),
+            f"Bad: {self.bad:,}",
+        ]
+        if self.paused:
+            lines.append(f"Paused: {self.paused:,} (resume persistence, then import again)")
+        return lines

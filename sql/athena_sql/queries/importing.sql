@@ -1,0 +1,49 @@
+-- name: files
+SELECT DISTINCT metadata ->> 'import_file' AS import_file,
+       metadata ->> 'import_path' AS import_path,
+       metadata ->> 'import_sample' AS import_sample
+FROM sessions JOIN users USING (owner)
+WHERE tenant_id = $1 AND user_id = $2 AND metadata ?& '{import_file, import_path}'
+  AND metadata ->> 'import_sample' ~ '^[0-9a-f ]+$'
+ORDER BY 1, 2, 3
+
+-- name: receipts
+-- One look-up for each key: statistics lag far behind a table that an import is filling.
+SELECT k.key, r.fingerprint
+FROM users u, unnest($3::text[]) k (key),
+     LATERAL (SELECT fingerprint FROM receipts WHERE owner = u.owner AND key = k.key LIMIT 1) r
+WHERE u.tenant_id = $1 AND u.user_id = $2
+
+-- name: streams
+-- For each stream, in order: the session that an import made for it, and whether it is paused.
+-- A file of rows without ids has sessions of its own, because they are what remembers it.
+WITH me AS (SELECT owner FROM users WHERE tenant_id = $1 AND user_id = $2),
+made AS MATERIALIZED (
+    SELECT DISTINCT ON (stream_id) id, agent_id, project_id, channel, thread_id FROM sessions
+    WHERE owner = (SELECT owner FROM me) AND thread_id = ANY ($6) AND metadata ? 'imported_from'
+      AND metadata ->> 'import_file' IS NOT DISTINCT FROM $7
+    ORDER BY stream_id, created_at
+)
+SELECT made.id, EXISTS (
+    SELECT FROM pauses p
+    WHERE p.owner = (SELECT owner FROM me) AND p.until > now()
+      AND (p.agent_id, p.thread_id) IN ((wanted.agent_id, ''), ('', wanted.thread_id))
+) AS paused
+FROM unnest($3::text[], $4::text[], $5::text[], $6::text[])
+     WITH ORDINALITY wanted (agent_id, project_id, channel, thread_id, n)
+LEFT JOIN made USING (agent_id, project_id, channel, thread_id)
+ORDER BY n
+
+-- name: make_due
+UPDATE users SET due_at = least(due_at, now()) WHERE tenant_id = $1 AND user_id = $2
+RETURNING owner
+
+-- name: close_topics
+-- Only where imported events are open, so that a repeat doesn't cut a live conversation short.
+UPDATE streams t SET era = era + 1, due_at = least(due_at, now())
+FROM sessions s
+WHERE s.id = ANY ($2) AND t.owner = $1 AND t.id = s.stream_id AND (
+    SELECT true FROM events e
+    WHERE e.owner = $1 AND e.stream_id = t.id AND e.open_era = t.era AND e.session_id = s.id
+    LIMIT 1
+)

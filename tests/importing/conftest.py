@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from athena.sessions.callers import Caller
+from athena.settings import Settings
+from athena_server.commands.opening import command_memory
+from athena_server.importing.command import store
+from athena_server.importing.reading import File
+from athena_server.importing.report import Report
+from athena_server.importing.storing import Destination
+from athena_server.importing.survey import survey
+
+
+@pytest.fixture(scope="session")
+async def memory(server):
+    settings = Settings(home=server.home, database_url=server.database_url)
+    async with command_memory(settings) as opened:
+        yield opened
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Text as it is; otherwise JSON or, by the name, JSON Lines."""
+
+    def write(name, content):
+        if not isinstance(content, str):
+            records = content if name.endswith(".jsonl") else [content]
+            content = "".join(f"{json.dumps(record)}\n" for record in records)
+        (tmp_path / name).write_bytes(content.encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def imported(memory, api):
+    """Imports for the user of `api`, without the cost of starting a command."""
+
+    async def imported(path, dry_run=False, faults=None):
+        report = Report(pytest.fail if faults is None else faults.append)
+        to = Destination(Caller(api.tenant, api.user), "", "", "", dry_run)
+        await store(memory, survey(File(path, "utf-8-sig", None), lambda: None), to, report)
+        return report
+
+    return imported

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO, cast
 from zipfile import ZipFile
 
 from athena import analysts
@@ -93,7 +94,7 @@ async def _load(connection: Direct, archive: ZipFile, manifest: Manifest) -> Non
         raise SetupError("Data arrived in the database as the restore began. Nothing was restored.")
     await on_all_tables("TRUNCATE")  # of the rows that migrations put there
     for table, columns in manifest.tables.items():
-        with archive.open(f"tables/{table}") as rows:
+        with cast(BinaryIO, archive.open(f"tables/{table}")) as rows:
             await connection.copy_to_table(
                 table, schema_name="athena", columns=columns, source=rows, format="binary"
             )

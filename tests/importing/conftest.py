@@ -14,7 +14,7 @@ from athena_server.importing.survey import survey
 
 @pytest.fixture(scope="session")
 async def memory(server):
-    settings = Settings(home=server.home, database_url=server.database_url)
+    settings = Settings(home=server.home)
     async with command_memory(settings) as opened:
         yield opened
 

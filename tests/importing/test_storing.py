@@ -4,8 +4,10 @@ import subprocess
 
 import pytest
 
+from athena import limits
 from athena.errors import Unavailable
 from athena_server.importing import storing
+from athena_server.importing.reading import read
 from tests.harness import ATHENA
 
 
@@ -81,15 +83,14 @@ async def test_an_interrupted_import_goes_on_and_closes_every_thread(
 ):
     texts = "We moved billing to Postgres 17 in March.", "Book the ferry to Hvar for 9 June."
     path = write("a.jsonl", [{"messages": said(text)} for text in texts])
-    real = storing.store_events
 
-    async def failing(memory, caller, session, batch):
-        if batch[0].content == texts[1]:
-            raise Unavailable("Postgres is unavailable")
-        return await real(memory, caller, session, batch)
+    def cut_short(file):
+        yield next(read(file))
+        raise Unavailable("Postgres is unavailable")
 
     with monkeypatch.context() as patch, pytest.raises(Unavailable):
-        patch.setattr(storing, "store_events", failing)
+        patch.setattr(limits, "BATCH_EVENTS", 1)
+        patch.setattr(storing, "read", cut_short)
         await imported(path)
     assert counts(await imported(path)) == (1, 1)
     assert len(await threads(api)) == len(await api.chains()) == 2
@@ -109,6 +110,13 @@ async def test_a_paused_thread_is_reported_and_gets_no_session(api, write, impor
     report = await imported(write("a.jsonl", [*said("a", threadId="t"), *said("b", thread_id="u")]))
     assert (report.stored, report.paused) == (1, 1)
     assert sorted(await threads(api)) == ["t", "u"]
+
+
+async def test_a_payload_keeps_its_place_among_other_rows(api, write, imported):
+    rows = [*said("a"), *said("b", payload="aGk=", mimeType="text/plain"), *said("c")]
+    assert counts(await imported(write("a.jsonl", rows))) == (3, 0)
+    found = await api.me("events { nodes { blobMimeType } }")
+    assert [e["blobMimeType"] for e in found["events"]["nodes"]] == [None, "text/plain", None]
 
 
 async def test_a_dry_run_counts_and_stores_nothing(api, write, imported):

@@ -83,9 +83,9 @@ async def store_events(
     return await _append(memory, caller, session_id, writes, paths)
 
 
-def fingerprint(new: NewEvent) -> str:
-    """What its idempotency key will stand for. Refuses the event as a write would."""
-    return str(_event_write("", new)["fingerprint"])
+def checked_write(new: NewEvent) -> Json:
+    """The event as `append_events` takes it, or the refusal that storing it would meet."""
+    return _event_write("", new)
 
 
 def _event_write(path: str, new: NewEvent) -> Json:

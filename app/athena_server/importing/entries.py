@@ -11,6 +11,7 @@ from athena.errors import InvalidArgument
 from athena.events.writing import NewEvent
 
 Json = dict[str, Any]
+_CANONICAL = json.JSONEncoder(sort_keys=True, default=str)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,7 @@ class Placed:
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+    return hashlib.sha256(_CANONICAL.encode(parts).encode()).hexdigest()[:32]
 
 
 @lru_cache(maxsize=1024)

@@ -1,19 +1,21 @@
 """Stores one file's entries in batches. Each has a key, which makes the import safe to repeat."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 from uuid import UUID
 
+import asyncpg
+
 from athena import limits
-from athena.errors import FailedPrecondition, InvalidArgument, ResourceExhausted
+from athena.errors import FailedPrecondition, InvalidArgument, ResourceExhausted, Unavailable
 from athena.events.kinds import StoreOutcome
-from athena.events.writing import NewEvent, fingerprint, store_events
+from athena.events.writing import NewEvent, checked_write, store_events
 from athena.memory import Memory
 from athena.sessions.callers import Caller
-from athena.sessions.handles import NewSession, create_session, resolve_project
+from athena.sessions.handles import resolve_project
 from athena_server.importing.entries import Bad, Entry, Json, Skipped, Thread, digest
 from athena_server.importing.reading import read
 from athena_server.importing.report import Report
@@ -46,7 +48,7 @@ class _Write(NamedTuple):
     stream: _Stream
     title: str
     event: NewEvent
-    fingerprint: str
+    checked: Json
     own_key: bool  # the file gave it, so other content under it is a fault
 
 
@@ -98,8 +100,10 @@ class Storer:
         key = event.idempotency_key or f"import:{identity}"
         keyed = replace(event, timestamp=time, idempotency_key=key)
         own_key = bool(event.idempotency_key)
+        if event.payload and self._memory.blobs is None:
+            raise FailedPrecondition("a payload needs a blob store: set ATHENA_BLOB_URL")
         stream = self._stream(thread)
-        return _Write(position, stream, thread.title, keyed, fingerprint(keyed), own_key)
+        return _Write(position, stream, thread.title, keyed, checked_write(keyed), own_key)
 
     def _stream(self, thread: Thread) -> _Stream:
         id = thread.id
@@ -122,49 +126,69 @@ class Storer:
             earlier = known.get(key) or self._rehearsed.get(key)
             if earlier is None:
                 new[write.stream].append(write)
-                (self._rehearsed if self._to.dry_run else known)[key] = write.fingerprint
-            elif write.own_key and earlier != write.fingerprint:
+                (self._rehearsed if self._to.dry_run else known)[key] = write.checked["fingerprint"]
+            elif write.own_key and earlier != write.checked["fingerprint"]:
                 self._fault(write.position, "idempotencyKey was used before, with other content")
             else:
                 self._report.already_there += 1
-        streams = list({write.stream for write in batch})
+        for stream in await self._find_sessions({write.stream for write in batch}):
+            self._report.paused += len(new.pop(stream, ()))
+        if self._to.dry_run:
+            self._report.stored += sum(map(len, new.values()))
+        elif new:
+            await self._make_sessions([writes[0] for writes in new.values()])
+            self._count(await self._store(new))
+
+    async def _find_sessions(self, wanted: Iterable[_Stream]) -> list[_Stream]:
+        """Returns the streams that are paused."""
+        streams = list(wanted)
         columns = ([each[n] for each in streams] for n in range(len(_Stream._fields)))
-        found = await self._fetch("streams", *columns, self._marks.get("import_file"))
-        paused = {stream for stream, row in zip(streams, found, strict=True) if row["paused"]}
-        self._sessions |= {s: row["id"] for s, row in zip(streams, found, strict=True) if row["id"]}
-        for stream, writes in new.items():
-            if stream in paused:
-                self._report.paused += len(writes)
-            elif self._to.dry_run:
-                self._report.stored += len(writes)
-            else:
-                await self._store(writes)
+        rows = await self._fetch("streams", *columns, self._marks.get("import_file"))
+        found = dict(zip(streams, rows, strict=True))
+        self._sessions |= {stream: row["id"] for stream, row in found.items() if row["id"]}
+        return [stream for stream, row in found.items() if row["paused"]]
 
-    async def _store(self, writes: list[_Write]) -> None:
-        if self._memory.blobs is None:
-            for write in writes:
-                if write.event.payload:
-                    self._fault(write.position, "a payload needs a blob store: set ATHENA_BLOB_URL")
-            writes = [write for write in writes if not write.event.payload]
-        if not writes:
+    async def _make_sessions(self, firsts: list[_Write]) -> None:
+        missing = {w.stream: self._metadata(w) for w in firsts if w.stream not in self._sessions}
+        if not missing:
             return
-        session, events = await self._session(writes[0]), [write.event for write in writes]
-        for result in await store_events(self._memory, self._to.caller, str(session), events):
-            if result.outcome == StoreOutcome.PAUSED:
-                self._report.paused += 1
-            elif result.outcome == StoreOutcome.DUPLICATE:
-                self._report.already_there += 1
-            else:
-                self._report.stored += 1
+        async with self._memory.db.transaction() as connection:
+            owner = await connection.fetchval(sql("users.ensure"), *self._user)
+            values = [(owner, *stream, metadata) for stream, metadata in missing.items()]
+            rows = await connection.fetchmany(sql("sessions.create"), values)
+        self._sessions |= {stream: row["id"] for stream, row in zip(missing, rows, strict=True)}
 
-    async def _session(self, write: _Write) -> UUID:
-        if write.stream not in self._sessions:
-            title = {"title": write.title[:TITLE_CHARS]} if write.title else {}
-            metadata = {"imported_from": self._path.name, **title, **self._marks}
-            new = NewSession(None, *write.stream, metadata)
-            session = await create_session(self._memory, self._to.caller, new)
-            self._sessions[write.stream] = session.id
-        return self._sessions[write.stream]
+    def _metadata(self, write: _Write) -> dict[str, str]:
+        title = {"title": write.title[:TITLE_CHARS]} if write.title else {}
+        return limits.metadata(
+            "metadata", {"imported_from": self._path.name, **title, **self._marks}
+        )
+
+    async def _store(self, new: dict[_Stream, list[_Write]]) -> Counter[str]:
+        """One commit for all the threads, since each commit waits its turn with the workers."""
+        outcomes: Counter[str] = Counter()
+        together = {}
+        for stream, writes in new.items():
+            session = str(self._sessions[stream])
+            if any(write.event.payload for write in writes):
+                events = [write.event for write in writes]
+                results = await store_events(self._memory, self._to.caller, session, events)
+                outcomes.update(result.outcome for result in results)
+            else:
+                together[session] = [write.checked for write in writes]
+        try:
+            rows = await self._fetch("append", list(together.items()))
+        except (asyncpg.NoDataFoundError, asyncpg.InvalidParameterValueError):
+            rows = None
+        if rows is None or (together and not rows):
+            raise Unavailable("A session, a key or the user changed meanwhile; import again")
+        self._memory.feed.changed()
+        return outcomes + Counter({row["outcome"]: row["count"] for row in rows})
+
+    def _count(self, outcomes: Counter[str]) -> None:
+        self._report.paused += outcomes[StoreOutcome.PAUSED]
+        self._report.already_there += outcomes[StoreOutcome.DUPLICATE]
+        self._report.stored += outcomes[StoreOutcome.STORED] + outcomes[StoreOutcome.COALESCED]
 
     async def _close_topics(self) -> None:
         """At the end, because a file may return to any thread, and in one commit for all."""

@@ -34,6 +34,14 @@ FROM unnest($3::text[], $4::text[], $5::text[], $6::text[])
 LEFT JOIN made USING (agent_id, project_id, channel, thread_id)
 ORDER BY n
 
+-- name: append
+-- $3 is an array of [session, writes].
+SELECT outcome, count(*)
+FROM users u, jsonb_array_elements($3) pair,
+     append_events(u.owner, (pair ->> 0)::uuid, pair -> 1)
+WHERE u.tenant_id = $1 AND u.user_id = $2
+GROUP BY outcome
+
 -- name: make_due
 UPDATE users SET due_at = least(due_at, now()) WHERE tenant_id = $1 AND user_id = $2
 RETURNING owner

@@ -26,26 +26,29 @@ start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 _PEAK_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
+_STORING = """SELECT max(recorded_at) - min(recorded_at) FROM events JOIN users USING (owner)
+    WHERE tenant_id = $1 AND user_id = $2"""
 _ERASE = "mutation ($user: String!) { eraseUser(id: $user) { events } }"
 
 
 @dataclass(frozen=True, slots=True)
 class _Taken:
     seconds: float
+    storing_seconds: float
     megabytes: float
     waits: list[float]
 
 
 def measure(run: Run) -> Iterator[Row]:
-    start, small, large = (_import(run, size) for size in (CONVERSATION_MESSAGES, SMALL, LARGE))
+    small, large = _import(run, SMALL), _import(run, LARGE)
     yield Row("Import of 100,000 messages", LARGE / large.seconds, " a second", at_least=2000)
     yield Row("Import, peak memory", large.megabytes, " MB", at_most=200)
     yield Row(
         "Import, time for a message at 100,000 against 10,000",
-        (large.seconds - start.seconds) / LARGE / ((small.seconds - start.seconds) / SMALL),
+        (large.storing_seconds / LARGE) / (small.storing_seconds / SMALL),
         TIMES,
         at_most=1.5,
-        beside={"10,000 s": small.seconds, "100,000 s": large.seconds, "start s": start.seconds},
+        beside={"10,000 s": small.storing_seconds, "100,000 s": large.storing_seconds},
     )
     yield Row("Another user's chain during an import, slowest", max(large.waits), " s", at_most=2)
 
@@ -69,10 +72,11 @@ def _import(run: Run, size: int) -> _Taken:
         output = process.communicate()[0]
     if process.returncode or f"Stored: {size:,}\n" not in output:
         raise BenchError(f"The import did not store {size:,} messages:\n{output}")
+    [(storing,)] = server.sql.fetch(_STORING, TENANT, user)
     token = issue(server.secret, TOKEN_SECONDS, tenant_id=TENANT, user_id=user)
     server.connection.call(token, _ERASE, {"user": user})
     seconds, peak = map(float, output.splitlines()[-1].split())
-    return _Taken(seconds, peak * _PEAK_UNIT_BYTES / 1e6, waits)
+    return _Taken(seconds, storing.total_seconds(), peak * _PEAK_UNIT_BYTES / 1e6, waits)
 
 
 def _chain_seconds(run: Run) -> float:

@@ -11,7 +11,10 @@ install: .venv/installed
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	@touch $@
 
+PAGE := app/athena_server/page/index.html
+
 run: install
+	@$(MAKE) --silent $(PAGE) || echo "The dashboard could not be built. Starting without it."
 	@exec $(BIN)/athena serve $(ARGS)
 
 lint: install
@@ -52,6 +55,10 @@ WITH_NODE = $(if $(shell command -v npm),,prefix=$$($(BIN)/python -c '$(CONDA_NO
 node_modules/.installed: package-lock.json | install
 	$(WITH_NODE) npm ci
 	@touch $@
+
+$(PAGE): node_modules/.installed $(shell find app/dashboard graphql/clients/typescript/src \
+		-name node_modules -prune -o -type f -print)
+	$(WITH_NODE) npm run build
 
 client-typescript: node_modules/.installed
 	$(WITH_NODE) npm run generate --workspace athena-client

@@ -11,13 +11,14 @@ from athena.storage.database import connect
 from athena_server.commands.opening import command_memory
 from tests.harness import Api, Server, scratch_folder
 
+LISTED_ORIGIN = "https://app.example"
 _redis_numbers = count()
 
 
 @pytest.fixture(scope="session")
 def server():
-    projects = '{"coder": "athena"}'
-    with scratch_folder() as folder, Server(folder / "home", default_projects=projects) as running:
+    settings = {"default_projects": '{"coder": "athena"}', "cors_origins": f'["{LISTED_ORIGIN}"]'}
+    with scratch_folder() as folder, Server(folder / "home", **settings) as running:
         yield running
 
 

@@ -1,7 +1,7 @@
 """What an operator can set. Each field is read from ATHENA_<NAME>."""
 
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     jwks_url: str | None = None
     jwt_issuer: str | None = None
     jwt_audience: str | None = None
+    cors_origins: list[Annotated[str, Field(pattern="^[a-z-]+://[^/*]+$")]] = []
     rate_limit: int = Field(default=1000, ge=1)
 
     projects: list[str] | None = None

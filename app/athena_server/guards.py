@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from athena import limits
 from athena.errors import PermissionDenied, ResourceExhausted
+from athena.settings import Settings
 from athena_server.responses import error_response
 
 _TOO_LARGE = "The request body is larger than the limit of 24 MiB"
@@ -42,17 +43,19 @@ class BodyLimit:
         return await self._app(scope, counted, send)
 
 
-class LocalOnly:
-    """Without tokens, any page in the user's browser could otherwise read their memory.
+class Origins:
+    """Refuses pages of other origins, unless they are listed. CORS alone doesn't cover WebSockets.
 
-    Origin stops a page that calls this server, and Host one that has pointed its own name at it.
+    Without tokens it also checks Host, against a page that has pointed its own name at loopback.
     """
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, settings: Settings, local_only: bool) -> None:
+        self._app, self._local_only = app, local_only
+        public = urlsplit(settings.public_url or "")
+        self._listed = {*settings.cors_origins, f"{public.scheme}://{public.netloc}"}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        fault = None if scope["type"] == "lifespan" else _fault(Headers(scope=scope))
+        fault = None if scope["type"] == "lifespan" else self._fault(Headers(scope=scope))
         if fault is None:
             await self._app(scope, receive, send)
         elif scope["type"] == "websocket":
@@ -60,15 +63,17 @@ class LocalOnly:
         else:
             await error_response(PermissionDenied(fault))(scope, receive, send)
 
+    def _fault(self, headers: Headers) -> str | None:
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if self._local_only and not _names_loopback(host):
+            return "Under --no-auth, the Host header must name loopback"
+        if origin in (None, f"http://{host}", f"https://{host}") or origin in self._listed:
+            return None
+        return "The Origin header is neither this server's own nor in ATHENA_CORS_ORIGINS"
 
-def _fault(headers: Headers) -> str | None:
-    host = headers.get("host", "")
+
+def _names_loopback(host: str) -> bool:
     try:
-        local = is_loopback(urlsplit(f"//{host}").hostname)
+        return is_loopback(urlsplit(f"//{host}").hostname)
     except ValueError:
-        local = False
-    if not local:
-        return "Under --no-auth, the Host header must name loopback"
-    if headers.get("origin", f"http://{host}") != f"http://{host}":
-        return "Under --no-auth, the Origin header must be this server's own"
-    return None
+        return False

@@ -18,6 +18,7 @@ from athena.settings import Settings
 from athena_server.address import published, url_of
 from athena_server.app import build_app
 from athena_server.gate import Gate
+from athena_server.pages import dashboard_link
 from athena_server.runtime import open_runtime
 from athena_server.services import Services
 from athena_server.working import keep_worker
@@ -70,7 +71,7 @@ async def serve(
 def _welcome(settings: Settings, url: str, secret: str | None) -> str:
     lines = [f"Athena is ready at {url}/graphql", ""]
     curl = ["curl", f"{url}/graphql", "-H", "Content-Type: application/json"]
-    if secret and settings.jwt_secret:
+    if secret and settings.jwt_secret and not sys.stdout.isatty():
         # Its output is likely kept as a log, which is no place for a working token.
         return f"{lines[0]}\nMake a token with: athena token --tenant TENANT --user USER"
     if secret:
@@ -81,6 +82,7 @@ def _welcome(settings: Settings, url: str, secret: str | None) -> str:
     else:
         lines += ["Authentication is off: every program on this machine can read every memory.", ""]
     query = {"query": "mutation { createSession(input: {}) { id } }"}
+    lines += ["The dashboard:", f"  {dashboard_link(url, secret)}", ""]
     lines += ["Try it:", f"  {shlex.join([*curl, '-d', json.dumps(query)])}", ""]
     demo = shlex.join([sys.argv[0], "demo"])
     return "\n".join([*lines, f"Or watch a story become memory: {demo}", "Ctrl-C stops it all."])

@@ -74,12 +74,16 @@ async def with_facts(
         hits = _corrected(hits, page, to_beat)
 
     level = (hits[0].score if hits else LEVEL) - LEVEL
+    best = hits[0] if hits else None
     alone = not (query.events or query.chains)
     rows = _passing(page, scores, reached if alone else reached & relevant, query.bounds, wanted)
     for place, row in zip(range(wanted), rows, strict=False):
         explained = [Signal(name, float(values[row])) for name, values in signals.items()]
         explained.append(Signal("among_events", level - CROWDING * place))
         cosine = None if isnan(cosines[row]) else float(cosines[row])
+        if best and best.slot in page.standings[row].slots:  # that event says it in full
+            over = max(sum(signal.value for signal in explained) - best.score + LEAD / 2, 0)
+            explained[-1] = Signal("among_events", explained[-1].value - over)
         fact = book.fact_ids[row], page.standings[row]
         hit = Hit(explained, cosine, bool(relevant[row]), fact=fact)
         hits.append(_lifted(hit, to_beat[row] + 2 * LEAD) if row in to_beat else hit)

@@ -12,6 +12,8 @@ from athena.sessions.callers import LOCAL
 from athena.settings import Settings
 from athena_server.client import Client
 from athena_server.demo.story import QUESTIONS, SCENES, Scene
+from athena_server.pages import dashboard_link
+from athena_server.secret import jwt_secret
 
 SESSION = "mutation ($input: SessionInput!) { createSession(input: $input) { id } }"
 STORE = """mutation ($id: ID!, $events: [EventInput!]!) {
@@ -54,6 +56,8 @@ async def play(settings: Settings) -> None:
             for result in await client.call(SEARCH, user=user, query=question):
                 label = f"{result['timestamp'][:10]} {result['source'].lower()}  "
                 _indented(console, Text.assemble((label, "dim"), result["content"]))
+        link = dashboard_link(str(client.http.base_url).rstrip("/"), jwt_secret(settings), user)
+        console.print(f"\nSee it in the dashboard:\n  {link}", soft_wrap=True)
 
 
 async def _play_scene(client: Client, console: Console, user: str, scene: Scene) -> None:

@@ -11,7 +11,7 @@ import asyncpg
 
 from athena import limits
 from athena.errors import FailedPrecondition, InvalidArgument, NotFound, SetupError
-from athena.storage.database import Direct
+from athena.storage.database import Connection
 from athena_sql import sql
 
 NAME_BYTES = 63  # Postgres would cut a longer name short
@@ -29,7 +29,7 @@ class Analyst:
     created_at: datetime | None = None
 
 
-async def add(connection: Direct, name: str, tenant_id: str, timeout_seconds: int) -> str:
+async def add(connection: Connection, name: str, tenant_id: str, timeout_seconds: int) -> str:
     """Returns the password, which is stored nowhere."""
     if not limits.identifier("The tenant", tenant_id):
         raise InvalidArgument("The tenant is empty")
@@ -40,7 +40,7 @@ async def add(connection: Direct, name: str, tenant_id: str, timeout_seconds: in
     return password
 
 
-async def create(connection: Direct, analyst: Analyst) -> None:
+async def create(connection: Connection, analyst: Analyst) -> None:
     """Makes the role and ties it to its tenant, or changes nothing."""
     name, verifier, timeout = analyst.name, analyst.verifier, analyst.timeout_seconds
     try:
@@ -64,12 +64,12 @@ async def create(connection: Direct, analyst: Analyst) -> None:
         raise SetupError(f"Can't add an analyst: {error.args[0]}. {_SEE_DOCS}") from None
 
 
-async def listing(connection: Direct) -> list[asyncpg.Record]:
+async def listing(connection: Connection) -> list[asyncpg.Record]:
     """The name, tenant and timeout of each."""
     return await connection.fetch(sql("analysts.all"))
 
 
-async def remove(connection: Direct, name: str) -> None:
+async def remove(connection: Connection, name: str) -> None:
     """Ends its connections too. Safe to run again if it is interrupted."""
     if not await connection.fetchval(sql("analysts.exists"), _checked(name)):
         raise NotFound(f"There is no analyst named {name!r}")
@@ -85,7 +85,7 @@ async def remove(connection: Direct, name: str) -> None:
             await connection.execute(f"DROP OWNED BY {role}; DROP ROLE {role}")
 
 
-async def _confine(connection: Direct) -> None:
+async def _confine(connection: Connection) -> None:
     if await connection.fetch(sql("analysts.open_to_all")):
         await connection.execute(sql("analysts.confine"))
     if left := await connection.fetchval(sql("analysts.open_to_all")):

@@ -43,12 +43,11 @@ async def open_memory(
 ) -> AsyncIterator[Memory]:
     blobs = Blobs(settings.blob_url) if settings.blob_url else None
     await migrate(database_url)
-    async with Database.open(database_url, settings.pool_size) as db:
-        async with Hub.running(db) as feed:
-            indexes = IndexCache(db, settings.search_cache_mb << 20)
-            books = Books(db, settings.search_cache_mb << 18)
-            rates = RateLimiter(settings.rate_limit)
-            yield Memory(settings, db, blobs, embedder, feed, indexes, books, rates, wake)
+    async with Database.open(database_url, settings.pool_size) as db, Hub.running(db) as feed:
+        indexes = IndexCache(db, settings.search_cache_mb << 20)
+        books = Books(db, settings.search_cache_mb << 18)
+        rates = RateLimiter(settings.rate_limit)
+        yield Memory(settings, db, blobs, embedder, feed, indexes, books, rates, wake)
 
 
 async def check_model(db: Database, embedder: Embedder) -> None:

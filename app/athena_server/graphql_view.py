@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cross_web import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
@@ -16,6 +17,7 @@ from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_
 from athena.errors import AthenaError, InvalidArgument
 from athena.health import Check
 from athena.memory import Memory
+from athena_graphql.answering import answer
 from athena_graphql.request import Request
 from athena_graphql.schema import schema
 from athena_server.downloads import base_url
@@ -37,7 +39,11 @@ class GraphQLView(GraphQL[Request, None]):
         if scope["type"] != "http":
             return await super().__call__(scope, receive, send)
         try:
-            response = await self.run(HttpRequest(scope, receive))
+            request = HttpRequest(scope, receive)
+            streams = "text/event-stream" in request.headers.get("accept", "")
+            response = await (self.run(request) if streams else self._answer(request))
+        except ClientDisconnect:
+            return None
         except HTTPException as error:
             response = error_response(InvalidArgument(error.reason), error.status_code)
         except (UnicodeError, RecursionError):
@@ -46,8 +52,18 @@ class GraphQLView(GraphQL[Request, None]):
             response = error_response(error)
         return await response(scope, receive, send)
 
+    async def _answer(self, request: HttpRequest) -> Response:
+        context = await self.get_context(request, None)
+        if "json" not in request.headers.get("content-type", "").partition(";")[0].lower():
+            raise InvalidArgument("The header Content-Type must be application/json")
+        body = self.parse_json(await request.body())
+        found = await answer(
+            context, body["query"], body.get("operationName"), body.get("variables")
+        )
+        return Response(self.encode_json(found), media_type="application/json")
+
     async def get_context(
-        self, request: HttpRequest | WebSocket, response: Response | WebSocket
+        self, request: HttpRequest | WebSocket, response: Response | WebSocket | None
     ) -> Request:
         caller = None if isinstance(request, WebSocket) else await self._gate.admit(request.headers)
         return Request(
@@ -63,12 +79,15 @@ class GraphQLView(GraphQL[Request, None]):
         return await super().on_ws_connect(context)
 
     def parse_json(self, data: str | bytes) -> Any:
-        """Strawberry checks the other members of a request, but takes these for granted."""
         body = super().parse_json(data)
         if not isinstance(body, dict):
             raise InvalidArgument("The request body must be one JSON object")
         if not isinstance(body.get("operationName"), str | None):
             raise InvalidArgument("operationName must be a string")
+        if not (isinstance(body.get("query"), str) and body["query"]):
+            raise InvalidArgument("query must be a string that is not empty")
+        if not isinstance(body.get("variables"), dict | None):
+            raise InvalidArgument("variables must be an object")
         return body
 
     def encode_json(self, data: object) -> str:

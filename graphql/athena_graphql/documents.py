@@ -1,6 +1,6 @@
 """Parses, validates and prices each document once, and checks each call against the limits."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
@@ -19,6 +19,7 @@ from strawberry.extensions import SchemaExtension
 from athena.errors import InvalidArgument, ResourceExhausted
 from athena.feed.following import feed_cursor
 from athena_graphql.cost import Cost
+from athena_graphql.request import Request
 
 MAX_TOKENS = 50_000
 MAX_FIELDS = 2000  # validation is quadratic in fields of one name
@@ -38,36 +39,48 @@ _UNREAD = parse("{ __typename }")
 
 
 class Documents(SchemaExtension):
+    """For operations that Strawberry runs: those over WebSocket and SSE."""
+
     async def on_operation(self) -> AsyncIterator[None]:
         call = self.execution_context
-        try:
-            await self._prepare()
-        except Exception as error:
-            call.graphql_document = _UNREAD
-            call._provided_operation_name = None
-            call.pre_execution_errors = [
-                error
-                if isinstance(error, GraphQLError)
-                else GraphQLError(str(error), original_error=error)
-            ]
+        call.graphql_document, call.pre_execution_errors = await prepare(
+            call.schema._schema,
+            call.context,
+            call.query or "",
+            call._provided_operation_name,
+            call.variables,
+        )
+        if call.pre_execution_errors:
+            call.graphql_document, call._provided_operation_name = _UNREAD, None
         yield
 
-    async def _prepare(self) -> None:
-        call = self.execution_context
-        schema, name = call.schema._schema, call._provided_operation_name
-        checked = _check(schema, call.query or "")
-        call.graphql_document, call.pre_execution_errors = checked.document, checked.errors
+
+async def prepare(
+    schema: GraphQLSchema,
+    request: Request,
+    query: str,
+    name: str | None,
+    variables: Mapping[str, object] | None,
+) -> tuple[DocumentNode, list[GraphQLError]]:
+    """The document, and the errors that keep it from running."""
+    try:
+        checked = _check(schema, query)
         if name not in checked.costs:
             operation = get_operation_ast(checked.document, name)
             if operation is None:
                 raise InvalidArgument("operationName must name one operation of the document")
             if checked.errors:
-                return
+                return _UNREAD, checked.errors
             checked.costs[name] = Cost(schema, checked.document, operation)
-        checked.costs[name].check(call.variables or {})
+        checked.costs[name].check(variables or {})
         if checked.costs[name].reads_feed_cursor:
             # Fields resolve in any order, and a cursor taken after one would skip changes.
-            call.context.feed_cursor = await feed_cursor(call.context.memory, call.context.caller)
+            request.feed_cursor = await feed_cursor(request.memory, request.caller)
+    except GraphQLError as error:
+        return _UNREAD, [error]
+    except Exception as error:
+        return _UNREAD, [GraphQLError(str(error), original_error=error)]
+    return checked.document, []
 
 
 def _check(schema: GraphQLSchema, query: str) -> Checked:

@@ -7,6 +7,7 @@ from strawberry.types import ExecutionContext
 
 from athena_graphql.documents import Documents
 from athena_graphql.errors import explain
+from athena_graphql.executor import Executor
 from athena_graphql.scalars import SCALARS
 from athena_graphql.types import enums  # noqa: F401  (describes the enums before they are used)
 
@@ -29,6 +30,7 @@ schema = Schema(
     Mutation,
     Subscription,
     extensions=[Documents],
+    execution_context_class=Executor,
     config=StrawberryConfig(scalar_map=SCALARS),
 )
 

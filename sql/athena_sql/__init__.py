@@ -19,7 +19,7 @@ def migration(name: str) -> str:
 
 @cache
 def sql(name: str) -> str:
-    """`sql("events.window")` is the query under `-- name: window` in `queries/events.sql`."""
+    """`sql("events.append")` is the query under `-- name: append` in `queries/events.sql`."""
     file, query = name.split(".")
     text = (files(__name__) / "queries" / f"{file}.sql").read_text("utf-8")
     parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)

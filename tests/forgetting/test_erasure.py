@@ -70,7 +70,7 @@ async def test_erasing_asks_first_and_spares_another_user_with_the_same_text(api
     assert await api.facts()
     assert server.run(*erase, input="y\n").returncode == 0
     assert not await api.facts()
-    assert await other.found("where do I live") == ["The user lives in Paris.", "I live in Paris."]
+    assert await other.found("where do I live") == ["I live in Paris.", "The user lives in Paris."]
 
 
 async def test_a_forgotten_chain_takes_its_events(api, session):

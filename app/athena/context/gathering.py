@@ -83,14 +83,13 @@ async def gather_as(
     if request.max_tokens < 0:
         raise InvalidArgument("maxTokens must not be negative")
     reader = Reader(user, session)
-    rows = await memory.db.fetch(
-        sql("events.window"), user.owner, session.stream_id, limit, request.types
+    its = user.owner, session.stream_id, session.project_id, session.channel
+    sizes = (limit, NOTES, CHAINS) if request.query is None else (limit, 0, 0)
+    [(window, notes, chains)] = await memory.db.fetch(
+        sql("context.recent"), *its, *sizes, request.types
     )
-    context = Context(memory, reader, request.max_tokens, [Event.of(row) for row in reversed(rows)])
+    context = Context(memory, reader, request.max_tokens, [Event.of(row) for row in window[::-1]])
     if request.query is None:
-        sight = user.owner, session.project_id, session.channel
-        notes = await memory.db.fetch(sql("events.recent_notes"), *sight, NOTES)
-        chains = await memory.db.fetch(sql("chains.recent"), *sight, CHAINS)
         context.notes, context.chains = list(map(Event.of, notes)), list(map(Chain.of, chains))
         return context
     hits = await find(memory, reader, request.query, limit + NOTES + MEMORIES, CHAINS, FACTS)

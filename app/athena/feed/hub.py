@@ -12,12 +12,12 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Self
 
 from athena.faults import log_fault
-from athena.storage.database import UNREACHABLE, Database, Direct, connect
+from athena.storage.database import UNREACHABLE, Connection, Database, connect
 from athena_sql import sql
 
 logger = logging.getLogger(__name__)
 
-DEBOUNCE_SECONDS = 0.01
+DEBOUNCE_SECONDS = 0.025
 POLL_SECONDS = 1.0  # for a wake-up that was lost
 
 Audience = tuple[str, str | None, str]  # tenant, user (or all of them), subject
@@ -30,7 +30,7 @@ class Hub:
         self._numbered = asyncio.Event()
         self._waiting: defaultdict[Audience, set[asyncio.Event]] = defaultdict(set)
         self._announced: int | None = None
-        self._listener: Direct | None = None
+        self._listener: Connection | None = None
 
     @classmethod
     @asynccontextmanager

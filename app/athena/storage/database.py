@@ -1,5 +1,6 @@
 """The connection pool. A Postgres that can't be reached shows as `Unavailable`."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,10 +13,9 @@ from athena.storage.vectors import decode_vector, encode_vector
 from athena_sql import sql
 
 if TYPE_CHECKING:
-    Connection: TypeAlias = asyncpg.pool.PoolConnectionProxy[asyncpg.Record]
-    Direct: TypeAlias = asyncpg.Connection[asyncpg.Record]
+    Connection: TypeAlias = asyncpg.Connection[asyncpg.Record]
 else:
-    Connection = Direct = asyncpg.Connection
+    Connection = asyncpg.Connection
 
 CONNECT_SECONDS = 3
 ACQUIRE_SECONDS = 15
@@ -26,6 +26,8 @@ SERVER_SETTINGS = {
     "jit": "off",
     # Plans are cached, and one made while a table was small would go on scanning all of it.
     "enable_seqscan": "off",
+    # Or a query with a LIMIT is planned anew on every call, which takes longer than running it.
+    "plan_cache_mode": "force_generic_plan",
 }
 UNREACHABLE = (
     OSError,
@@ -35,39 +37,68 @@ UNREACHABLE = (
 )
 
 
-async def connect(url: str) -> Direct:
+async def connect(url: str) -> Connection:
     """A connection outside the pool."""
     return await asyncpg.connect(url, timeout=CONNECT_SECONDS, server_settings=SERVER_SETTINGS)
 
 
 class Database:
-    def __init__(self, url: str, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+    """asyncpg's own pool starts a task and a timer for each use, which cost more than a query."""
+
+    def __init__(self, url: str, size: int) -> None:
         self.url = url
-        self._pool = pool
+        self._idle: list[Connection] = []
+        self._room = asyncio.Semaphore(size)
 
     @classmethod
     @asynccontextmanager
     async def open(cls, url: str, size: int) -> AsyncIterator[Self]:
-        async with asyncpg.create_pool(
-            url,
-            min_size=1,
-            max_size=size,
-            timeout=CONNECT_SECONDS,
-            server_settings=SERVER_SETTINGS,
-            init=_prepare,
-            reset=_keep,
-        ) as pool:
-            yield cls(url, pool)
+        db = cls(url, size)
+        try:
+            yield db
+        finally:
+            await asyncio.gather(*(idle.close() for idle in db._idle), return_exceptions=True)
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
         try:
-            async with self._pool.acquire(timeout=ACQUIRE_SECONDS) as connection:
-                yield connection
-        except (*UNREACHABLE, asyncpg.InterfaceError) as error:
+            if self._room.locked():
+                await asyncio.wait_for(self._room.acquire(), ACQUIRE_SECONDS)
+            else:
+                await self._room.acquire()
+            try:
+                connection = await self._take()
+                try:
+                    yield connection
+                except asyncio.CancelledError:
+                    connection.terminate()  # it may be in mid-query, or hold an advisory lock
+                    raise
+                finally:
+                    self._put_back(connection)
+            finally:
+                self._room.release()
+        except (*UNREACHABLE, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
             if isinstance(error, ValueError):  # a bad argument, not a lost connection
                 raise
             raise Unavailable("Postgres is unavailable; try again shortly") from error
+
+    async def _take(self) -> Connection:
+        while self._idle:
+            if not (connection := self._idle.pop()).is_closed():
+                return connection
+        connection = await connect(self.url)
+        try:
+            await _prepare(connection)
+        except BaseException:
+            connection.terminate()
+            raise
+        return connection
+
+    def _put_back(self, connection: Connection) -> None:
+        if connection.is_closed() or connection.is_in_transaction():
+            connection.terminate()
+        else:
+            self._idle.append(connection)
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
@@ -87,15 +118,15 @@ class Database:
         return row[0] if row else None
 
 
-async def _prepare(connection: Direct) -> None:
+async def _prepare(connection: Connection) -> None:
     await connection.set_type_codec(
-        "jsonb", schema="pg_catalog", encoder=json.dumps, decoder=json.loads
+        "jsonb",
+        schema="pg_catalog",
+        format="binary",  # unlike text, it also works inside a row
+        encoder=lambda value: b"\x01" + json.dumps(value).encode(),
+        decoder=lambda data: json.loads(data[1:]),
     )
     await connection.set_type_codec(
         "halfvec", encoder=encode_vector, decoder=decode_vector, format="binary"
     )
     await connection.execute(sql("setup.load_age"))
-
-
-async def _keep(connection: Direct) -> None:
-    """Nothing sets session state, so the pool's reset would be a wasted round trip."""

@@ -3,7 +3,7 @@
 import asyncpg
 
 from athena.errors import SetupError
-from athena.storage.database import Direct, connect
+from athena.storage.database import Connection, connect
 from athena_sql import migrations, sql
 
 # Positive keys are users, locked by workers.
@@ -31,7 +31,7 @@ async def migrate(url: str) -> None:
         await connection.close()
 
 
-async def _apply(connection: Direct) -> None:
+async def _apply(connection: Connection) -> None:
     scripts = migrations()
     version = 0
     if await connection.fetchval("SELECT to_regclass('athena.migrations')"):
@@ -48,7 +48,7 @@ async def _apply(connection: Direct) -> None:
         await connection.execute("INSERT INTO athena.migrations VALUES ($1)", number)
 
 
-async def _prepare(connection: Direct) -> None:
+async def _prepare(connection: Connection) -> None:
     missing = await connection.fetch(sql("setup.missing_extensions"))
     if missing:
         names = " and ".join(_EXTENSIONS[row["name"]] for row in missing)

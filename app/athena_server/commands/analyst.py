@@ -9,7 +9,7 @@ import asyncpg
 from athena import analysts
 from athena.errors import SetupError
 from athena.settings import Settings
-from athena.storage.database import Direct, connect
+from athena.storage.database import Connection, connect
 from athena.storage.migrations import migrate
 from athena_server.embedded.port import LOOPBACK, home_port, port_file
 from athena_server.services import database
@@ -37,7 +37,7 @@ async def remove(settings: Settings, name: str) -> None:
         await analysts.remove(connection, name)
 
 
-async def _place(settings: Settings, connection: Direct) -> str:
+async def _place(settings: Settings, connection: Connection) -> str:
     """The part of the URL that follows the login."""
     name = quote(await connection.fetchval("SELECT current_database()"), safe="")
     if settings.database_url:
@@ -54,7 +54,7 @@ async def _place(settings: Settings, connection: Direct) -> str:
 
 
 @asynccontextmanager
-async def _owner(settings: Settings) -> AsyncIterator[Direct]:
+async def _owner(settings: Settings) -> AsyncIterator[Connection]:
     with database(settings) as url:
         await migrate(url)
         connection = await connect(url)

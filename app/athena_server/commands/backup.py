@@ -15,7 +15,7 @@ import asyncpg
 from athena.errors import SetupError, Unavailable
 from athena.settings import Settings
 from athena.storage.blobs import Blobs
-from athena.storage.database import Direct, connect
+from athena.storage.database import Connection, connect
 from athena_server.commands.backup_file import Manifest, Writer, writing
 from athena_server.embedded.port import home_port
 from athena_server.services import database
@@ -46,7 +46,7 @@ def run(settings: Settings, target: Path) -> list[str]:
 
 
 @asynccontextmanager
-async def patient_connection(url: str) -> AsyncIterator[Direct]:
+async def patient_connection(url: str) -> AsyncIterator[Connection]:
     try:
         connection = await connect(url)
     except (OSError, ValueError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
@@ -121,7 +121,7 @@ def _spooled(spool: Path, key: str) -> Path:
     return spool / hashlib.sha256(key.encode()).hexdigest()
 
 
-async def _manifest(settings: Settings, connection: Direct, keys: Collection[str]) -> Manifest:
+async def _manifest(settings: Settings, connection: Connection, keys: Collection[str]) -> Manifest:
     tables = {row["name"]: row for row in await connection.fetch(sql("backup.tables"))}
     order = TopologicalSorter({name: row["parents"] for name, row in tables.items()})
     return Manifest(
@@ -134,7 +134,9 @@ async def _manifest(settings: Settings, connection: Direct, keys: Collection[str
     )
 
 
-async def _write_table(connection: Direct, writer: Writer, table: str, columns: list[str]) -> None:
+async def _write_table(
+    connection: Connection, writer: Writer, table: str, columns: list[str]
+) -> None:
     with writer.member(f"tables/{table}") as write:
 
         async def take(chunk: bytes) -> None:

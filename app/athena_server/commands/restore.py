@@ -11,7 +11,7 @@ from athena import analysts
 from athena.errors import AthenaError, SetupError, Unavailable
 from athena.settings import Settings
 from athena.storage.blobs import Blobs
-from athena.storage.database import Direct
+from athena.storage.database import Connection
 from athena.storage.migrations import MIGRATION_LOCK
 from athena_server import embedded
 from athena_server.commands.backup import blob_store, patient_connection, read_blob
@@ -65,7 +65,7 @@ async def _restore(settings: Settings, url: str, archive: ZipFile, manifest: Man
     return notices
 
 
-async def _require_empty(connection: Direct, manifest: Manifest) -> None:
+async def _require_empty(connection: Connection, manifest: Manifest) -> None:
     if not await connection.fetchval(sql("backup.is_set_up")):
         await connection.execute(sql("setup.prepare"))
     elif await connection.fetchval(sql("backup.holds_data")):
@@ -76,14 +76,14 @@ async def _require_empty(connection: Direct, manifest: Manifest) -> None:
         raise SetupError("The database has a newer schema than the backup. Use a new database.")
 
 
-async def _migrate(connection: Direct, version: int) -> None:
+async def _migrate(connection: Connection, version: int) -> None:
     done = await connection.fetchval(sql("backup.version"))
     for number, script in enumerate(migrations()[done:version], start=done + 1):
         await connection.execute(script)
         await connection.execute(sql("backup.set_version"), number)
 
 
-async def _load(connection: Direct, archive: ZipFile, manifest: Manifest) -> None:
+async def _load(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
     async def on_all_tables(command: str) -> None:
         await connection.execute(
             await connection.fetchval(sql("backup.for_all_tables"), command, list(manifest.tables))
@@ -102,7 +102,7 @@ async def _load(connection: Direct, archive: ZipFile, manifest: Manifest) -> Non
     await on_all_tables("ANALYZE")
 
 
-async def _build_graph(connection: Direct) -> None:
+async def _build_graph(connection: Connection) -> None:
     for (owner,) in await connection.fetch(sql("graph.owners")):
         [(entities, facts)] = await connection.fetch(sql("graph.members"), owner)
         await connection.execute(sql("graph.save_vertices"), entities)
@@ -110,7 +110,9 @@ async def _build_graph(connection: Direct) -> None:
     await connection.execute("ANALYZE athena_graph.entity, athena_graph.fact")
 
 
-async def _add_analysts(settings: Settings, connection: Direct, manifest: Manifest) -> list[str]:
+async def _add_analysts(
+    settings: Settings, connection: Connection, manifest: Manifest
+) -> list[str]:
     """A login that can't be made is no reason to withhold the data."""
     notices = []
     rows = await connection.fetch(sql("analysts.take_all"))

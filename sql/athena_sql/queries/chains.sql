@@ -4,11 +4,6 @@ SELECT c.*, u.tenant_id, u.user_id FROM chains c JOIN users u USING (owner) WHER
 -- name: by_ids
 SELECT * FROM chains WHERE id = ANY ($1)
 
--- name: recent
-SELECT * FROM chains
-WHERE owner = $1 AND status = 'ACTIVE' AND project_id IN ('', $2) AND channel IN ('', $3)
-ORDER BY ended_at DESC, seq DESC LIMIT $4
-
 -- name: nearest_before
 SELECT c.id, v.embedding
 FROM chains c JOIN chain_vectors v ON v.chain_id = c.id

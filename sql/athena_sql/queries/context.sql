@@ -1,0 +1,23 @@
+-- name: recent
+-- The window, notes and chains in one round trip. $5 to $7 say how many of each, newest first.
+SELECT ARRAY(
+    SELECT e FROM events e
+    WHERE owner = $1 AND stream_id = $2 AND type <> 'NOTE' AND NOT is_revision
+      AND (type = ANY ($8::text[])) IS NOT FALSE
+    ORDER BY timestamp DESC, slot DESC LIMIT $5
+), ARRAY(
+    -- A note that was written again is as recent as its latest restatement.
+    SELECT (SELECT e FROM events e WHERE owner = $1 AND slot = stated.slot LIMIT 1) FROM (
+        (SELECT slot, timestamp, slot AS seq FROM events
+         WHERE owner = $1 AND type = 'NOTE' AND project_id IN ('', $3) AND channel IN ('', $4)
+         ORDER BY timestamp DESC, slot DESC LIMIT $6)
+        UNION ALL
+        (SELECT slot, timestamp, seq FROM restatements
+         WHERE owner = $1 AND project_id IN ('', $3) AND channel IN ('', $4)
+         ORDER BY seq DESC LIMIT $6)
+    ) stated GROUP BY slot ORDER BY max(timestamp) DESC, max(seq) DESC LIMIT $6
+), ARRAY(
+    SELECT c FROM chains c
+    WHERE owner = $1 AND status = 'ACTIVE' AND project_id IN ('', $3) AND channel IN ('', $4)
+    ORDER BY ended_at DESC, seq DESC LIMIT $7
+)

@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import ts from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/.*/", "**/dist/", "**/generated.ts"]),
+  globalIgnores(["**/.*/", "**/dist/", "app/athena_server/page/", "**/generated.ts"]),
   js.configs.recommended,
   {
     files: ["**/*.{ts,tsx}"],

@@ -1,0 +1,43 @@
+import { useState } from "react";
+
+import icon from "../icon.svg";
+import { isToken, switchToken } from "./token";
+
+export function SignIn({ problem }: { problem: string | null }) {
+  const [text, setText] = useState("");
+  const [error, setError] = useState(problem);
+  const submit = () => {
+    const token = /token=([^&\s]+)/.exec(text)?.[1] ?? text.trim().replace(/^Bearer\s+/i, "");
+    if (isToken(token)) switchToken(token);
+    else setError("That is not a token: one has three parts with dots between them");
+  };
+  return (
+    <main className="sign-in">
+      <form className="card" action={submit}>
+        <img src={icon} alt="" width={44} height={44} />
+        <h1>Sign in to Athena</h1>
+        <p className="muted">
+          Open the link that <code>athena serve</code> prints, or paste one from{" "}
+          <code>athena token</code>. It stays in this tab only.
+        </p>
+        {error && (
+          <p className="problem" role="alert">
+            {error}.
+          </p>
+        )}
+        <label className="field">
+          Token
+          <input
+            type="password"
+            autoComplete="off"
+            autoFocus
+            required
+            value={text}
+            onChange={(event) => setText(event.target.value)}
+          />
+        </label>
+        <button className="button primary">Sign in</button>
+      </form>
+    </main>
+  );
+}

@@ -1,0 +1,109 @@
+/** Places chains by time and by the heat that they formed with, and draws them. */
+import type { ChainFieldsFragment } from "athena-client";
+import { scaleLinear, scaleTime } from "d3-scale";
+
+import { bandOf, curveOf } from "../parts/Heat";
+import { DAY_MS, capital } from "../parts/words";
+
+const MOST_WITH_CURVES = 150;
+const MOST_WITH_LABELS = 16;
+const LONGEST_LABEL_PX = 260;
+
+export interface Mark {
+  chain: ChainFieldsFragment;
+  x: number;
+  y: number;
+}
+
+export function plot(chains: ChainFieldsFragment[], width: number, height: number) {
+  const times = chains.map(({ endedAt }) => Date.parse(endedAt));
+  const first = times.reduce((a, b) => Math.min(a, b));
+  const last = times.reduce((a, b) => Math.max(a, b));
+  const span = Math.max(last - first, DAY_MS);
+  const x = scaleTime([first - span * 0.03, last + span * 0.12], [28, width - 4]);
+  const y = scaleLinear([0, 1], [height - 24, 12]);
+  const marks: Mark[] = chains
+    .map((chain, n) => ({ chain, x: x(times[n]!), y: y(curveOf(chain).peak) }))
+    .sort((a, b) => a.chain.heat.score - b.chain.heat.score);
+  return { marks, x, y, width, height };
+}
+
+type Plot = ReturnType<typeof plot>;
+type Pen = CanvasRenderingContext2D;
+type Theme = (name: string) => string;
+
+export function drawPlot(pen: Pen, plotted: Plot, theme: Theme) {
+  const { marks } = plotted;
+  drawAxes(pen, plotted, theme);
+  const sparse = marks.length <= MOST_WITH_CURVES;
+  for (const mark of marks) {
+    pen.fillStyle = pen.strokeStyle = theme(bandOf(mark.chain.heat.score));
+    if (sparse) drawCurve(pen, plotted, mark);
+    pen.globalAlpha = sparse ? 1 : 0.7;
+    pen.beginPath();
+    pen.arc(mark.x, mark.y, (sparse ? 3.5 : 1.6) + 3 * mark.chain.heat.score, 0, 2 * Math.PI);
+    pen.fill();
+  }
+  pen.globalAlpha = 1;
+  if (marks.length <= MOST_WITH_LABELS) drawLabels(pen, plotted, theme);
+}
+
+function drawAxes(pen: Pen, { x, y, width, height }: Plot, theme: Theme) {
+  pen.font = `11px ${theme("sans")}`;
+  pen.textAlign = "right";
+  for (const level of [0, 0.5, 1]) {
+    pen.fillStyle = theme("line");
+    pen.fillRect(28, Math.round(y(level)), width, 1);
+    pen.fillStyle = theme("muted");
+    pen.fillText(String(level), 20, y(level) + 4);
+  }
+  pen.textAlign = "center";
+  const ticks = x.ticks(Math.max(2, width / 170));
+  const step = ticks.length > 1 ? +ticks[1]! - +ticks[0]! : DAY_MS;
+  const format = new Intl.DateTimeFormat(
+    undefined,
+    step < DAY_MS / 1.1
+      ? { weekday: "short", hour: "numeric" }
+      : step < 27 * DAY_MS
+        ? { month: "short", day: "numeric" }
+        : { month: "short", year: "numeric" },
+  );
+  for (const tick of ticks) {
+    if (x(tick) < width - 24) pen.fillText(format.format(tick), x(tick), height - 5);
+  }
+}
+
+/** The cooling after its last event, as it goes without a recall. */
+function drawCurve(pen: Pen, { x, y }: Plot, mark: Mark) {
+  const { peak } = curveOf(mark.chain);
+  const start = Date.parse(mark.chain.endedAt);
+  pen.beginPath();
+  pen.moveTo(mark.x, y(0));
+  for (let days = 0; days <= 5; days += 0.1) {
+    pen.lineTo(x(start + days * DAY_MS), y(peak * Math.exp(-days)));
+  }
+  pen.globalAlpha = 0.16;
+  pen.fill();
+  pen.globalAlpha = 0.6;
+  pen.stroke();
+}
+
+function drawLabels(pen: Pen, { marks, width }: Plot, theme: Theme) {
+  pen.font = `500 12px ${theme("sans")}`;
+  pen.fillStyle = theme("ink");
+  pen.textAlign = "left";
+  const taken: { left: number; right: number; top: number }[] = [];
+  for (const { chain, x, y } of marks.toReversed()) {
+    const text = capital(chain.topic);
+    const length = pen.measureText(text).width;
+    const left = Math.min(x - 6, width - length);
+    const box = { left, right: left + length + 8, top: Math.max(y - 14, 10) };
+    const covered = taken.some(
+      (other) =>
+        other.left < box.right && box.left < other.right && Math.abs(other.top - box.top) < 15,
+    );
+    if (covered || length > LONGEST_LABEL_PX) continue;
+    taken.push(box);
+    pen.fillText(text, box.left, box.top);
+  }
+}

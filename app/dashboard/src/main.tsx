@@ -6,7 +6,12 @@ import { Shell } from "./shell/Shell";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/parts.css";
-import "./styles/views.css";
+import "./styles/details.css";
+import "./styles/live.css";
+import "./styles/chains.css";
+import "./styles/graph.css";
+import "./styles/search.css";
+import "./styles/overview.css";
 
 takeLink();
 createRoot(document.getElementById("root")!).render(

@@ -6,7 +6,7 @@ import { bandOf, curveOf } from "../parts/Heat";
 import { DAY_MS, capital } from "../parts/words";
 
 const MOST_WITH_CURVES = 150;
-const MOST_WITH_LABELS = 16;
+const ROOM_FOR_LABEL_PX = 100;
 const LONGEST_LABEL_PX = 260;
 
 export interface Mark {
@@ -20,7 +20,7 @@ export function plot(chains: ChainFieldsFragment[], width: number, height: numbe
   const first = times.reduce((a, b) => Math.min(a, b));
   const last = times.reduce((a, b) => Math.max(a, b));
   const span = Math.max(last - first, DAY_MS);
-  const x = scaleTime([first - span * 0.03, last + span * 0.12], [28, width - 4]);
+  const x = scaleTime([first - span * 0.05, last + span * 0.12], [28, width - 4]);
   const y = scaleLinear([0, 1], [height - 24, 12]);
   const marks: Mark[] = chains
     .map((chain, n) => ({ chain, x: x(times[n]!), y: y(curveOf(chain).peak) }))
@@ -45,7 +45,7 @@ export function drawPlot(pen: Pen, plotted: Plot, theme: Theme) {
     pen.fill();
   }
   pen.globalAlpha = 1;
-  if (marks.length <= MOST_WITH_LABELS) drawLabels(pen, plotted, theme);
+  if (marks.length * ROOM_FOR_LABEL_PX <= plotted.width) drawLabels(pen, plotted, theme);
 }
 
 function drawAxes(pen: Pen, { x, y, width, height }: Plot, theme: Theme) {
@@ -59,7 +59,7 @@ function drawAxes(pen: Pen, { x, y, width, height }: Plot, theme: Theme) {
   }
   pen.textAlign = "center";
   const ticks = x.ticks(Math.max(2, width / 170));
-  const step = ticks.length > 1 ? +ticks[1]! - +ticks[0]! : DAY_MS;
+  const step = ticks.length > 1 ? (+ticks.at(-1)! - +ticks[0]!) / (ticks.length - 1) : DAY_MS;
   const format = new Intl.DateTimeFormat(
     undefined,
     step < DAY_MS / 1.1
@@ -68,7 +68,8 @@ function drawAxes(pen: Pen, { x, y, width, height }: Plot, theme: Theme) {
         ? { month: "short", day: "numeric" }
         : { month: "short", year: "numeric" },
   );
-  for (const tick of ticks) {
+  // Ticks start afresh each month, which can put two side by side.
+  for (const tick of ticks.filter((tick, n) => n === 0 || +tick - +ticks[n - 1]! > step * 0.7)) {
     if (x(tick) < width - 24) pen.fillText(format.format(tick), x(tick), height - 5);
   }
 }
@@ -96,14 +97,17 @@ function drawLabels(pen: Pen, { marks, width }: Plot, theme: Theme) {
   for (const { chain, x, y } of marks.toReversed()) {
     const text = capital(chain.topic);
     const length = pen.measureText(text).width;
-    const left = Math.min(x - 6, width - length);
-    const box = { left, right: left + length + 8, top: Math.max(y - 14, 10) };
-    const covered = taken.some(
-      (other) =>
-        other.left < box.right && box.left < other.right && Math.abs(other.top - box.top) < 15,
-    );
-    if (covered || length > LONGEST_LABEL_PX) continue;
+    const top = Math.max(y - 15, 10);
+    const box = [x - 6, x - length / 2, x + 6 - length]
+      .map((left) => Math.max(28, Math.min(left, width - length)))
+      .map((left) => ({ left, right: left + length + 8, top }))
+      .find(({ left, right }) =>
+        taken.every(
+          (other) => other.left > right || left > other.right || Math.abs(other.top - top) > 13,
+        ),
+      );
+    if (!box || length > LONGEST_LABEL_PX) continue;
     taken.push(box);
-    pen.fillText(text, box.left, box.top);
+    pen.fillText(text, box.left, top);
   }
 }

@@ -13,7 +13,7 @@ import type { Edge, Model, Node } from "./model";
 /** A graph up to this size is laid out before it is shown. A larger one settles on screen. */
 const SMALL = 300;
 const TICKS = 160;
-const LARGEST_FIT = 2;
+const LARGEST_FIT = 2.4;
 
 interface Props {
   model: Model;
@@ -46,6 +46,7 @@ function create(element: HTMLElement): Graph {
       .d3Force("y", forceY().strength(0.08))
       .d3AlphaDecay(0.035)
       .maxZoom(8)
+      .enableNodeDrag(false)
       .linkCurvature("curvature")
       .linkHoverPrecision(8)
       .nodePointerAreaPaint((node, colour, pen, zoom) => {
@@ -62,7 +63,7 @@ function create(element: HTMLElement): Graph {
 }
 
 function fit(graph: Graph) {
-  graph.zoomToFit(0, Math.min(48, graph.width() / 10));
+  graph.zoomToFit(0, Math.min(48, graph.width() / 7));
   graph.zoom(Math.min(graph.zoom(), LARGEST_FIT));
 }
 
@@ -94,12 +95,12 @@ export function Canvas({ model, held, lit, selected }: Props) {
     graph.current
       .warmupTicks(small ? TICKS : 0)
       .cooldownTicks(small ? 1 : TICKS)
-      .enableNodeDrag(false)
       .graphData({ nodes: model.nodes, links: model.links });
   }, [model]);
 
   useEffect(() => {
-    const scene: Scene = { held: idsOf(held), lit: idsOf(lit), selected, theme: theme() };
+    const chosen = model.links.map(({ fact }) => fact).filter(({ id }) => id === selected);
+    const scene: Scene = { held: idsOf(held), lit: idsOf([...lit, ...chosen]), theme: theme() };
     const strong = ({ fact }: Edge) => scene.lit.has(fact.id);
     graph.current
       .nodeCanvasObject((node, pen, zoom) => drawNode(node, pen, zoom, scene))

@@ -2,7 +2,9 @@
 import { plain } from "../parts/words";
 import type { Edge, Model, Node } from "./model";
 
-const MOST_LABELS = 70;
+const MOST_LABELS = 60;
+/** From afar, only this many entities are worth a name. */
+const MOST_TRIED = 40;
 const MOST_EDGE_LABELS = 30;
 const LONGEST_LABEL = 28;
 
@@ -12,7 +14,6 @@ type Pen = CanvasRenderingContext2D;
 export interface Scene {
   held: Set<string>;
   lit: Set<string>;
-  selected: string | null;
   theme: (name: string) => string;
 }
 
@@ -45,16 +46,18 @@ export function drawLabels({ nodes, links }: Model, pen: Pen, zoom: number, scen
   const taken: { x: number; y: number; half: number }[] = [];
   const label = (whole: string, x: number, y: number, colour: string) => {
     const spot = view.transformPoint({ x, y });
-    if (spot.x < 0 || spot.y < 0 || spot.x > pen.canvas.width || spot.y > pen.canvas.height) return;
+    const { width, height } = pen.canvas;
+    if (spot.x < 0 || spot.y < 0 || spot.x > width || spot.y > height) return false;
     const text = whole.length > LONGEST_LABEL ? `${whole.slice(0, LONGEST_LABEL - 1)}…` : whole;
     const half = pen.measureText(text).width / 2 + 4 / zoom;
     const covers = (other: (typeof taken)[number]) =>
       Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 15 / zoom;
-    if (taken.some(covers)) return;
+    if (taken.some(covers)) return false;
     taken.push({ x, y, half });
     pen.fillStyle = theme(colour);
     pen.strokeText(text, x, y);
     pen.fillText(text, x, y);
+    return true;
   };
   pen.save();
   pen.textAlign = "center";
@@ -63,10 +66,11 @@ export function drawLabels({ nodes, links }: Model, pen: Pen, zoom: number, scen
   pen.lineWidth = 4 / zoom;
   pen.strokeStyle = theme("card");
   pen.font = `500 ${12.5 / zoom}px ${theme("sans")}`;
-  for (const node of nodes) {
+  const named = nodes.filter(({ id }) => lit.has(id));
+  for (const node of zoom < 0.5 ? named.slice(0, MOST_TRIED) : named) {
     if (taken.length >= MOST_LABELS) break;
-    const below = node.y! + radiusOf(node, zoom) + 14 / zoom;
-    if (lit.has(node.id)) label(node.entity.name, node.x!, below, "ink");
+    const gap = (radiusOf(node, zoom) + 13 / zoom) * sideOf(node);
+    [gap, -gap].some((offset) => label(node.entity.name, node.x!, node.y! + offset, "ink"));
   }
   const edges = links.filter(({ fact }) => lit.has(fact.id));
   pen.font = `${11 / zoom}px ${theme("sans")}`;
@@ -80,3 +84,6 @@ function middleOf({ source, target, curvature }: Edge): [number, number] {
   const [dx, dy] = [target.x! - source.x!, target.y! - source.y!];
   return [source.x! + (dx + dy * curvature) / 2, source.y! + (dy - dx * curvature) / 2];
 }
+
+/** A leaf's label goes on the side that its edge leaves free. */
+const sideOf = ({ degree, neighbour, y }: Node) => (degree === 1 && neighbour!.y! > y! ? -1 : 1);

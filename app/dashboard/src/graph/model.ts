@@ -12,6 +12,7 @@ export interface Node {
   radius: number;
   /** A variable of the style sheet. */
   colour: string;
+  neighbour?: Node;
   x?: number;
   y?: number;
 }
@@ -39,14 +40,21 @@ export function modelOf(facts: FactFieldsFragment[]): Model {
   const nodeOf = (entity: EntityFieldsFragment) => {
     const group = analysed ? entity.community : KINDS.indexOf(entity.kind);
     const colour = group == null || group >= COLOURS ? "group-other" : `group-${group}`;
-    const node = byId.get(entity.id) ?? { id: entity.id, entity, colour, degree: 0, radius: 0 };
-    node.radius = Math.min(18, 4 + 2.2 * Math.sqrt(++node.degree));
+    const node: Node = byId.get(entity.id) ?? {
+      id: entity.id,
+      entity,
+      colour,
+      degree: 0,
+      radius: 0,
+    };
+    node.radius = Math.min(20, 5 + 2.6 * Math.sqrt(++node.degree));
     byId.set(entity.id, node);
     return node;
   };
   const between = new Map<string, number>();
   const links = facts.map((fact) => {
     const [source, target] = [nodeOf(fact.subject), nodeOf(fact.object)];
+    [source.neighbour, target.neighbour] = [target, source];
     const pair = [source.id, target.id].sort().join();
     const earlier = between.get(pair) ?? 0;
     between.set(pair, earlier + 1);

@@ -1,14 +1,15 @@
 import { createGraphiQLFetcher } from "@graphiql/toolkit";
 import { GraphiQL } from "graphiql";
 import "graphiql/style.css";
+import { parse } from "graphql";
 import { createClient } from "graphql-ws";
 import { createRoot } from "react-dom/client";
 
 import { storedToken, takeLink } from "../access/token";
 import "./page.css";
 
-const FIRST_QUERY = `# Calls carry the token that this tab signed in with on the dashboard.
-# To use another, add {"authorization": "Bearer …"} under Headers.
+const FIRST_QUERY = `# Calls carry the dashboard's token. For another,
+# put {"authorization": "Bearer …"} in Headers.
 
 {
   health {
@@ -41,7 +42,8 @@ createRoot(document.getElementById("root")!).render(
       const sent = Object.fromEntries(headers);
       const wsClient = createClient({ url: url.replace(/^http/, "ws"), connectionParams: sent });
       const fetcher = createGraphiQLFetcher({ url, wsClient, enableIncrementalDelivery: false });
-      return fetcher(request, { ...options, headers: sent });
+      // The editor's own syntax tree lags behind typing, and it decides the transport.
+      return fetcher(request, { headers: sent, documentAST: parse(request.query) });
     }}
   />,
 );

@@ -27,7 +27,7 @@ export function LiveView() {
               title="Memory, as it forms"
               lead="Events gather, a topic closes into a chain, and facts are learned."
             >
-              <span className="muted">
+              <span className="muted backlog">
                 {backlog ? `Reading: ${count(backlog, "job")} to go` : "Everything has been read"}
               </span>
               <StateFact />
@@ -40,7 +40,11 @@ export function LiveView() {
                 <Window />
               </section>
               <section aria-label="Chains">
-                <Stage title="Chains" total={count(chains.totalCount, "topic")} view="chains" />
+                <Stage
+                  title="Chains"
+                  total={`${chains.totalCount.toLocaleString()} formed`}
+                  view="chains"
+                />
                 <Chains />
               </section>
               <section aria-label="Facts">

@@ -137,7 +137,7 @@ function Health() {
             <ul className="checks">
               {dependencies.map(({ name, healthy, detail }) => (
                 <li key={name} className={healthy ? "well" : "unwell"}>
-                  {healthy ? <CircleCheck /> : <CircleAlert />} {capital(plain(name))}
+                  {healthy ? <CircleCheck /> : <CircleAlert />} {name}
                   <small>{healthy ? "answering" : (detail ?? "not answering")}</small>
                 </li>
               ))}

@@ -68,6 +68,7 @@ export function Filters({ params, streams }: { params: URLSearchParams; streams:
         {field("Least similarity", "similarity", { type: "number", min: -1, max: 1, step: "any" })}
         {field("Results", "limit", { type: "number", min: 1, max: 500, placeholder: "10" })}
       </div>
+      <button className="button">Apply the filters</button>
     </details>
   );
 }

@@ -14,6 +14,11 @@ const COLOURS: Record<string, string | undefined> = {
   speaker: "group-6",
   author: "group-6",
   style: "group-7",
+  named: "group-6",
+  confidence: "group-4",
+  current: "group-5",
+  best_event: "group-2",
+  among_events: "group-2",
 };
 const colourOf = (signal: string) => `var(--${COLOURS[signal] ?? "group-other"})`;
 

@@ -205,6 +205,8 @@ async def test_forgetting_says_what_will_go_and_waits_for_a_yes(page, api, story
     await press(page, "Erase")
     await expect(page.get_by_role("heading", name="Nothing remembered yet")).to_be_visible()
     assert await api.me("events { totalCount }") == {"events": {"totalCount": 0}}
+    await (await api.session()).say("Nowadays I use Redis.")
+    await expect(region(page, "Facts")).to_contain_text("The user uses Redis.")
 
 
 async def test_stored_markup_is_shown_as_text_in_every_view(page, api):
@@ -243,7 +245,9 @@ async def test_a_service_token_opens_on_the_latest_user_and_has_the_overview(pag
 
 
 async def test_a_read_only_user_token_has_no_corrections_switcher_or_overview(page, api, story):
-    await visit(page, api.other(user=api.user, scope="read"), "/?user=someone-else")
+    await visit(
+        page, api.other(user=api.user, scope="read", agent_id="another"), "/?user=someone-else"
+    )
     await follow(page, "Inspect: I live in Paris.")
     await expect(page.get_by_role("dialog")).to_contain_text("I live in Paris.")
     await expect(page.get_by_text(re.compile("Edit|Forget|Erase|State a|Overview"))).to_have_count(
@@ -270,12 +274,12 @@ async def test_a_token_is_pasted_kept_for_the_tab_and_said_to_have_expired(page,
 
 
 async def test_it_needs_no_token_under_no_auth(browser, external, folder):
-    with Server(folder / "home", "--no-auth", **await external()) as unguarded:
+    with Server(folder / "home", "--no-auth", "--no-worker", **await external()) as unguarded:
         async with watched_page(browser, unguarded.url) as page:
             await page.goto("/")
             await page.get_by_label("Message").fill("I use Postgres.")
             await press(page, "Store")
-            await expect(region(page, "Facts")).to_contain_text("The user uses Postgres.")
+            await expect(region(page, "Window")).to_contain_text("I use Postgres.")
 
 
 async def test_graphiql_has_the_schema_and_subscribes_with_the_tabs_token(page, api, session):

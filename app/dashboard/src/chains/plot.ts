@@ -20,7 +20,11 @@ export function plot(chains: ChainFieldsFragment[], width: number, height: numbe
   const first = times.reduce((a, b) => Math.min(a, b));
   const last = times.reduce((a, b) => Math.max(a, b));
   const span = Math.max(last - first, DAY_MS);
-  const x = scaleTime([first - span * 0.05, last + span * 0.12], [28, width - 4]);
+  // Room for a label before the first chain, and for the last one to cool.
+  const margin = (share: number, days: number) =>
+    span * 0.01 + Math.min(span * share, days * DAY_MS);
+  const [before, after] = [margin(0.04, 1), margin(0.11, 3)];
+  const x = scaleTime([first - before, last + after], [28, width - 4]);
   const y = scaleLinear([0, 1], [height - 24, 12]);
   const marks: Mark[] = chains
     .map((chain, n) => ({ chain, x: x(times[n]!), y: y(curveOf(chain).peak) }))
@@ -93,7 +97,7 @@ function drawLabels(pen: Pen, { marks, width }: Plot, theme: Theme) {
   pen.font = `500 12px ${theme("sans")}`;
   pen.fillStyle = theme("ink");
   pen.textAlign = "left";
-  const taken: { left: number; right: number; top: number }[] = [];
+  const taken = marks.map(({ x, y }) => ({ left: x - 5, right: x + 5, top: y + 4 }));
   for (const { chain, x, y } of marks.toReversed()) {
     const text = capital(chain.topic);
     const length = pen.measureText(text).width;

@@ -1,5 +1,5 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
-import type { FactFieldsFragment } from "athena-client";
+import type { EntityFieldsFragment, FactFieldsFragment } from "athena-client";
 
 import { useUser } from "../access/context";
 import { Forget } from "../corrections/Forget";
@@ -9,6 +9,7 @@ import { firstPage, nextPage } from "../data/queries";
 import { Empty, Loaded, More } from "../parts/States";
 import { Pairs } from "../parts/Text";
 import { count, day, moment, plain } from "../parts/words";
+import { Link, useRoute } from "../shell/route";
 import { EventItem } from "./EventItem";
 
 export const period = ({ validFrom, validTo }: FactFieldsFragment) =>
@@ -30,8 +31,8 @@ export function FactDetail({ id }: { id: string }) {
           <article className="detail">
             <h2 className="display">{fact.statement}</h2>
             <p className="triple">
-              <span className="tag">{fact.subject.name}</span> {plain(fact.relation)}{" "}
-              <span className="tag">{fact.object.name}</span>
+              <EntityLink entity={fact.subject} /> {plain(fact.relation)}{" "}
+              <EntityLink entity={fact.object} />
             </p>
             <Pairs
               of={{
@@ -57,5 +58,14 @@ export function FactDetail({ id }: { id: string }) {
         );
       }}
     </Loaded>
+  );
+}
+
+function EntityLink({ entity }: { entity: EntityFieldsFragment }) {
+  const at = useRoute().params.get("at");
+  return (
+    <Link className="tag" view="graph" to={{ entity: entity.id, at }}>
+      {entity.name}
+    </Link>
   );
 }

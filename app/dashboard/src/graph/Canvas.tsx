@@ -101,6 +101,7 @@ export function Canvas({ model, held, lit, selected }: Props) {
   useEffect(() => {
     const chosen = model.links.map(({ fact }) => fact).filter(({ id }) => id === selected);
     const scene: Scene = { held: idsOf(held), lit: idsOf([...lit, ...chosen]), theme: theme() };
+    const thinnest = model.nodes.length <= SMALL ? 1.2 : 0.5;
     const strong = ({ fact }: Edge) => scene.lit.has(fact.id);
     graph.current
       .nodeCanvasObject((node, pen, zoom) => drawNode(node, pen, zoom, scene))
@@ -110,7 +111,7 @@ export function Canvas({ model, held, lit, selected }: Props) {
         scene.theme(edge.fact.id === selected ? "ink" : strong(edge) ? "edge" : "line"),
       )
       .linkWidth(({ fact }) =>
-        fact.id === selected ? 2.5 : Math.min(3, 0.6 + 0.5 * Math.sqrt(fact.weight)),
+        fact.id === selected ? 2.5 : Math.min(3, thinnest + 0.5 * Math.log2(fact.weight)),
       );
   }, [model, held, lit, selected, dark]);
 

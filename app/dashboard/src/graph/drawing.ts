@@ -2,12 +2,11 @@
 import { plain } from "../parts/words";
 import type { Edge, Model, Node } from "./model";
 
-const MOST_LABELS = 60;
-/** From afar, only this many entities are worth a name. */
-const MOST_TRIED = 40;
+const MOST_LABELS = 40;
 const MOST_EDGE_LABELS = 30;
 const LONGEST_LABEL = 28;
 
+type Point = [number, number];
 type Pen = CanvasRenderingContext2D;
 
 /** What holds at the chosen time, and what of that the reader has singled out. */
@@ -17,8 +16,8 @@ export interface Scene {
   theme: (name: string) => string;
 }
 
-/** Nodes grow more slowly than the zoom, so that a small graph isn't all discs. */
-export const radiusOf = (node: Node, zoom: number) => node.radius / Math.max(1, zoom ** 0.75);
+/** Nodes change size more slowly than the zoom, so that they are never discs or dust. */
+export const radiusOf = (node: Node, zoom: number) => node.radius / zoom ** (zoom > 1 ? 0.75 : 0.3);
 
 export function drawNode(node: Node, pen: Pen, zoom: number, { held, lit, theme }: Scene) {
   const radius = radiusOf(node, zoom);
@@ -39,51 +38,75 @@ export function drawNode(node: Node, pen: Pen, zoom: number, { held, lit, theme 
   pen.globalAlpha = 1;
 }
 
-/** The best connected entities get their labels first, and none is drawn over another. */
-export function drawLabels({ nodes, links }: Model, pen: Pen, zoom: number, scene: Scene) {
-  const { lit, theme } = scene;
+interface Box {
+  x: number;
+  y: number;
+  halfWidth: number;
+  halfHeight: number;
+}
+
+const overlap = (a: Box, b: Box) =>
+  Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth &&
+  Math.abs(a.y - b.y) < a.halfHeight + b.halfHeight;
+
+/** The best connected entities get their labels first. No label covers another, or a named node. */
+export function drawLabels({ nodes, links }: Model, pen: Pen, zoom: number, { lit, theme }: Scene) {
   const view = pen.getTransform();
-  const taken: { x: number; y: number; half: number }[] = [];
-  const label = (whole: string, x: number, y: number, colour: string) => {
+  const inView = ({ x, y }: Node) => {
     const spot = view.transformPoint({ x, y });
-    const { width, height } = pen.canvas;
-    if (spot.x < 0 || spot.y < 0 || spot.x > width || spot.y > height) return false;
-    const text = whole.length > LONGEST_LABEL ? `${whole.slice(0, LONGEST_LABEL - 1)}…` : whole;
-    const half = pen.measureText(text).width / 2 + 4 / zoom;
-    const covers = (other: (typeof taken)[number]) =>
-      Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 15 / zoom;
-    if (taken.some(covers)) return false;
-    taken.push({ x, y, half });
-    pen.fillStyle = theme(colour);
-    pen.strokeText(text, x, y);
-    pen.fillText(text, x, y);
-    return true;
+    return spot.x > 0 && spot.y > 0 && spot.x < pen.canvas.width && spot.y < pen.canvas.height;
   };
+  const named = nodes.filter((node) => lit.has(node.id) && inView(node)).slice(0, MOST_LABELS);
+  const taken: Box[] = named.map((node) => {
+    const radius = radiusOf(node, zoom);
+    return { x: node.x!, y: node.y!, halfWidth: radius, halfHeight: radius };
+  });
+  const label = (whole: string, places: (halfWidth: number) => Point[]) => {
+    const text = whole.length > LONGEST_LABEL ? `${whole.slice(0, LONGEST_LABEL - 1)}…` : whole;
+    const halfWidth = pen.measureText(text).width / 2 + 3 / zoom;
+    const box = places(halfWidth)
+      .map(([x, y]) => ({ x, y, halfWidth, halfHeight: 7.5 / zoom }))
+      .find((place) => !taken.some((other) => overlap(place, other)));
+    if (!box) return;
+    taken.push(box);
+    pen.strokeText(text, box.x, box.y);
+    pen.fillText(text, box.x, box.y);
+  };
+
   pen.save();
   pen.textAlign = "center";
   pen.textBaseline = "middle";
   pen.lineJoin = "round";
   pen.lineWidth = 4 / zoom;
   pen.strokeStyle = theme("card");
+  pen.fillStyle = theme("ink");
   pen.font = `500 ${12.5 / zoom}px ${theme("sans")}`;
-  const named = nodes.filter(({ id }) => lit.has(id));
-  for (const node of zoom < 0.5 ? named.slice(0, MOST_TRIED) : named) {
-    if (taken.length >= MOST_LABELS) break;
-    const gap = (radiusOf(node, zoom) + 13 / zoom) * sideOf(node);
-    [gap, -gap].some((offset) => label(node.entity.name, node.x!, node.y! + offset, "ink"));
-  }
+  for (const node of named) label(node.entity.name, (half) => placesAround(node, half, zoom));
+
   const edges = links.filter(({ fact }) => lit.has(fact.id));
+  pen.fillStyle = theme("muted");
   pen.font = `${11 / zoom}px ${theme("sans")}`;
   for (const edge of edges.length <= MOST_EDGE_LABELS ? edges : []) {
-    label(plain(edge.fact.relation), ...middleOf(edge), "muted");
+    label(plain(edge.fact.relation), () => [middleOf(edge)]);
   }
   pen.restore();
 }
 
-function middleOf({ source, target, curvature }: Edge): [number, number] {
+/** Best first: for a leaf, the sides that its edge leaves free. */
+function placesAround(node: Node, halfWidth: number, zoom: number): Point[] {
+  const [x, y, radius] = [node.x!, node.y!, radiusOf(node, zoom)];
+  const from = node.degree === 1 ? node.neighbour! : node;
+  const down = (radius + 14 / zoom) * (from.y! > y ? -1 : 1);
+  const across = (radius + halfWidth + 3 / zoom) * (from.x! > x ? -1 : 1);
+  return [
+    [x, y + down],
+    [x + across, y],
+    [x + across / 2, y + down],
+    [x, y - down],
+  ];
+}
+
+function middleOf({ source, target, curvature }: Edge): Point {
   const [dx, dy] = [target.x! - source.x!, target.y! - source.y!];
   return [source.x! + (dx + dy * curvature) / 2, source.y! + (dy - dx * curvature) / 2];
 }
-
-/** A leaf's label goes on the side that its edge leaves free. */
-const sideOf = ({ degree, neighbour, y }: Node) => (degree === 1 && neighbour!.y! > y! ? -1 : 1);

@@ -13,6 +13,7 @@ import { LiveView } from "../live/LiveView";
 import { Overview } from "../overview/Overview";
 import { Empty, Loaded, Loading } from "../parts/States";
 import { SearchView } from "../search/SearchView";
+import { Boundary } from "./Boundary";
 import { Link, go, useRoute } from "./route";
 import { UserMenu } from "./UserMenu";
 
@@ -107,10 +108,12 @@ function Frame({ user }: { user: string }) {
         {feed === "starting" ? (
           <Loading />
         ) : current ? (
-          <Suspense fallback={<Loading />}>
-            <current.View />
-            <Drawers />
-          </Suspense>
+          <Boundary key={view}>
+            <Suspense fallback={<Loading />}>
+              <current.View />
+              <Drawers />
+            </Suspense>
+          </Boundary>
         ) : (
           <Empty title="There is no such view">
             <Link view="live">Go to Live</Link>

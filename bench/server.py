@@ -14,6 +14,7 @@ from pathlib import Path
 from uuid import uuid4
 
 import asyncpg
+import psutil
 
 from athena.sessions.tokens import issue
 from athena.storage.database import SERVER_SETTINGS
@@ -60,14 +61,23 @@ class Server:
     secret: str
     connection: Connection
     sql: Sql
+    pid: int
+
+    def token(self, user: str | None = None) -> str:
+        return issue(self.secret, TOKEN_SECONDS, tenant_id=TENANT, user_id=user or uuid4().hex)
 
     def new_user(self) -> Client:
-        token = issue(self.secret, TOKEN_SECONDS, tenant_id=TENANT, user_id=uuid4().hex)
-        return Client(self.connection, token)
+        return Client(self.connection, self.token())
+
+    def processes(self) -> list[psutil.Process]:
+        """The API, and then its worker."""
+        api = psutil.Process(self.pid)
+        below = api.children(recursive=True)
+        return [api, *(p for p in below if not p.children() and p.cmdline()[-1:] == ["worker"])]
 
 
 @contextmanager
-def serving() -> Iterator[Server]:
+def serving(*options: str) -> Iterator[Server]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="athena-bench-")))
         folder.chmod(0o755)  # under root, Postgres runs as another user
@@ -78,7 +88,7 @@ def serving() -> Iterator[Server]:
             if not name.startswith("ATHENA_") or name in KEPT_SETTINGS
         }
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "athena_server", "serve", "--port", "0"],
+            [sys.executable, "-P", "-m", "athena_server", "serve", "--port", "0", *options],
             env=env | {"ATHENA_HOME": str(home), "ATHENA_JWT_SECRET": secret},
             stdout=stack.enter_context(log.open("w")),
             stderr=subprocess.STDOUT,
@@ -90,4 +100,5 @@ def serving() -> Iterator[Server]:
         if url is None or database_url is None:
             raise BenchError(f"The server did not start:\n{log.read_text()}")
         connection = stack.enter_context(closing(Connection(url)))
-        yield Server(url, home, secret, connection, stack.enter_context(closing(Sql(database_url))))
+        sql = stack.enter_context(closing(Sql(database_url)))
+        yield Server(url, home, secret, connection, sql, process.pid)

@@ -41,6 +41,10 @@ class Unavailable(AthenaError):
     code = "UNAVAILABLE"
 
 
+class Throttled(Unavailable):
+    """A service that Athena calls has asked it to slow down."""
+
+
 class SetupError(AthenaError):
     """Athena can't start or run a command until the operator does what the message says."""
 

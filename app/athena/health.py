@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
+from athena.aside import check_none_aside
 from athena.errors import AthenaError
 from athena.llm.standing import check_llm
 from athena.memory import Memory
@@ -42,6 +43,7 @@ async def health(memory: Memory, others: Mapping[str, Check]) -> Health:
         "age": lambda: memory.db.fetch(sql("setup.check_graph")),
         "embedder": lambda: asyncio.to_thread(memory.embedder.check),
         **({"blobs": memory.blobs.check} if memory.blobs else {}),
+        "jobs": lambda: check_none_aside(memory.db),
         **others,
     }
     if memory.settings.llm_url:

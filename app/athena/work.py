@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 from datetime import timedelta
 
+from athena.aside import ATTEMPTS, piece
 from athena.chains.centring import centre_bite
 from athena.chains.closing import close_bite
 from athena.chains.forming import rewrite_bite
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 LONGEST_BACKOFF_SECONDS = 30
 SWEEP_USERS = 1000
+CAREFUL_BITES = 100  # of one piece each: enough to get through the bite that failed
 
 
 async def analyse(memory: Memory, owner: int) -> None:
@@ -74,6 +76,7 @@ async def _bite(memory: Memory, connection: Connection, owner: int) -> None:
         if not await centre_bite(memory.embedder, connection, user):  # a merge needs the vectors
             await close_bite(memory, connection, user)
         await embed_bite(memory.embedder, connection, user)
-        await analytics_bite(connection, user)
+        async with piece(memory.embedder, connection, user, "analytics"):
+            await analytics_bite(connection, user)
     async with user_locked(connection, user):
-        await connection.execute(sql("work.next_due"), owner)
+        await connection.execute(sql("work.next_due"), owner, ATTEMPTS, CAREFUL_BITES)

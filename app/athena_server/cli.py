@@ -145,6 +145,19 @@ def import_(
 
 
 @athena.command()
+def retry() -> None:
+    """Have workers try again the jobs that were set aside."""
+    from athena.aside import take_up
+    from athena_server.commands.opening import command_memory
+
+    async def run() -> int:
+        async with command_memory(read_settings()) as memory:
+            return await take_up(memory.db)
+
+    click.echo(f"Jobs taken up again: {asyncio.run(run())}")
+
+
+@athena.command()
 def reembed() -> None:
     """Change stored vectors to the embedding model of the settings. Stop the server first."""
     from athena_server.commands.reembed import run

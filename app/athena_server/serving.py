@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import json
+import logging
 import shlex
 import socket
 import sys
@@ -11,7 +12,7 @@ import uvicorn
 
 from athena import limits
 from athena.context.tokens import token_counter
-from athena.errors import SetupError, Unavailable
+from athena.errors import Unavailable
 from athena.sessions.callers import LOCAL
 from athena.sessions.tokens import Verifier, issue
 from athena.settings import Settings
@@ -22,6 +23,8 @@ from athena_server.pages import dashboard_link
 from athena_server.runtime import open_runtime
 from athena_server.services import Services
 from athena_server.working import keep_worker
+
+logger = logging.getLogger(__name__)
 
 FIRST_TOKEN_DAYS = 30
 DRAIN_SECONDS = 3  # for requests in flight; subscriptions never end by themselves
@@ -41,9 +44,11 @@ async def serve(
         try:
             await queue.check()
         except Unavailable as error:
-            raise SetupError(
-                f"Can't connect to Redis (see ATHENA_REDIS_URL): {error.__cause__}"
-            ) from None
+            # Reads and writes need no Redis, so its outage must not keep the API from starting.
+            logger.warning(
+                "Can't connect to Redis (see ATHENA_REDIS_URL), so analysis waits: %s",
+                error.__cause__,
+            )
         await asyncio.to_thread(token_counter, settings.cache)
         config = uvicorn.Config(
             build_app(memory, queue, gate),

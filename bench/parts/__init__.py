@@ -8,13 +8,16 @@ from collections.abc import Callable, Iterable
 from bench.parts import (
     crowd,
     facts,
+    footprint,
     graph,
     growth,
     importing,
     ingest,
     live,
+    load,
     mem0,
     recall,
+    soak,
     speed,
     topics,
 )
@@ -29,8 +32,11 @@ PARTS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "speed": speed.measure,
     "ingest": ingest.measure,
     "live": live.measure,
+    "footprint": footprint.measure,
+    "load": load.measure,
     "growth": growth.measure,
     "crowd": crowd.measure,
     "graph": graph.measure,
     "importing": importing.measure,
+    "soak": soak.measure,
 }

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
 from athena import work
+from athena.aside import take_up
 from athena.chains.recall import archive_cold
 from athena.events.payloads import sweep_blobs
 from athena.facts.analytics import want_analytics
@@ -31,6 +32,7 @@ SCHEDULE: dict[str, tuple[timedelta, Task]] = {
     "archive": (timedelta(minutes=1), archive_cold),
     "sweep_blobs": (timedelta(seconds=10), sweep_blobs),
     "retention": (timedelta(minutes=10), forget_old),
+    "retry": (timedelta(days=1), lambda memory: take_up(memory.db)),
     "analytics": (timedelta(days=1), want_analytics),
     "prune_changes": (timedelta(hours=1), lambda memory: prune_changes(memory.db)),
 }

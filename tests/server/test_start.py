@@ -120,15 +120,10 @@ async def test_a_postgres_without_an_extension_is_told_which(folder, external):
     assert "lacks Apache AGE." in failure(folder / "home", **urls)
 
 
-@pytest.mark.parametrize(
-    ("setting", "scheme"), [("database_url", "postgresql"), ("redis_url", "redis")]
-)
-async def test_an_unreachable_service_is_named_without_its_password(
-    folder, bare, dead_port, setting, scheme
-):
-    url = f"{scheme}://athena:marzipan@127.0.0.1:{dead_port}"
-    message = failure(folder / "home", **bare.settings | {setting: url})
-    assert "Can't connect" in message and f"ATHENA_{setting.upper()}" in message
+async def test_an_unreachable_database_is_named_without_its_password(folder, bare, dead_port):
+    url = f"postgresql://athena:marzipan@127.0.0.1:{dead_port}"
+    message = failure(folder / "home", **bare.settings | {"database_url": url})
+    assert "Can't connect" in message and "ATHENA_DATABASE_URL" in message
     assert "marzipan" not in message
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 
 import asyncpg
 
+from athena.aside import piece
 from athena.chains import forming
 from athena.chains.segments import MOST_EVENTS, SETTLE, cut
 from athena.chains.turn import Turn
@@ -42,7 +43,9 @@ async def close_bite(memory: Memory, connection: Connection, user: User) -> None
     ready.sort(key=lambda pair: pair[0][-1].timestamp)
     for n, (segment, reading) in enumerate(ready):
         if n < BITE_SEGMENTS and (horizon is None or segment[-1].timestamp <= horizon):
-            await forming.close_segment(memory, connection, user, reading.stream, segment)
+            seqs = [turn.seq for turn in segment]
+            async with piece(memory.embedder, connection, user, "close", seqs):
+                await forming.close_segment(memory, connection, user, reading.stream, segment)
         else:
             reading.finished = False
     resting = [
@@ -75,10 +78,12 @@ async def _read(
     def cuts() -> list[list[Turn]]:
         return list(islice(cut(turns, stream["closed_until"], referee.is_break), BITE_SEGMENTS + 1))
 
-    await referee.prepare(turns, stream["now"])
-    segments = await asyncio.to_thread(cuts)
-    if await referee.settle_doubt():
+    segments: list[list[Turn]] = []
+    async with piece(memory.embedder, connection, user, "close", [turn.seq for turn in turns]):
+        await referee.prepare(turns, stream["now"])
         segments = await asyncio.to_thread(cuts)
+        if await referee.settle_doubt():
+            segments = await asyncio.to_thread(cuts)
     whole = (
         stream["last_seq"] <= stream["indexed_seq"]
         and len(turns) <= MOST_EVENTS

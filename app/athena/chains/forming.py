@@ -8,6 +8,7 @@ from uuid import UUID, uuid4
 import asyncpg
 import numpy as np
 
+from athena.aside import piece
 from athena.chains.description import Description, describe
 from athena.chains.heat import PROMOTION_HEAT, base_heat, density
 from athena.chains.merging import centroid, confirms_merge, same_topic
@@ -74,20 +75,25 @@ async def close_segment(
 async def rewrite_bite(memory: Memory, connection: Connection, user: User) -> None:
     """Describes again the chains whose events have changed."""
     for chain in await connection.fetch(sql("chains.stale"), user.owner, BITE_CHAINS):
-        turns = await chain_turns(memory.embedder, connection, user, chain["id"])
-        if any(turn.seq > user.indexed_seq for turn in turns):
-            continue
-        if is_small_talk(turns):  # all that mattered has been deleted
-            async with user_locked(connection, user):
-                await dissolve(connection, user.owner, [chain["id"]])
-            continue
-        reading = await _read(memory, turns)
-        async with user_locked(connection, user):
-            await _save(
-                connection, user, chain, chain["id"], turns, reading, ChainChangeKind.UPDATED
-            )
-            await _want_refinement(memory, connection, chain["id"])
+        async with piece(memory.embedder, connection, user, "describe", object_id=chain["id"]):
+            await _rewrite(memory, connection, user, chain)
         memory.feed.changed()
+
+
+async def _rewrite(
+    memory: Memory, connection: Connection, user: User, chain: asyncpg.Record
+) -> None:
+    turns = await chain_turns(memory.embedder, connection, user, chain["id"])
+    if any(turn.seq > user.indexed_seq for turn in turns):
+        return
+    if is_small_talk(turns):  # all that mattered has been deleted
+        async with user_locked(connection, user):
+            await dissolve(connection, user.owner, [chain["id"]])
+        return
+    reading = await _read(memory, turns)
+    async with user_locked(connection, user):
+        await _save(connection, user, chain, chain["id"], turns, reading, ChainChangeKind.UPDATED)
+        await _want_refinement(memory, connection, chain["id"])
 
 
 async def _same_topic_before(

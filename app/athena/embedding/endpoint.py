@@ -8,7 +8,7 @@ import openai
 
 from athena.embedding.embedder import Embedder, Vectors, unit
 from athena.embedding.scale import Scale
-from athena.errors import Unavailable
+from athena.errors import Throttled, Unavailable
 from athena.settings import Settings
 
 BATCH_SECONDS = 30
@@ -68,7 +68,8 @@ class EndpointEmbedder(Embedder):
                 self._failed_at = time.monotonic()
                 # The server's own message may quote the text.
                 cause = f"HTTP {status}" if status else type(error).__name__
-                raise Unavailable(f"The embedding endpoint failed: {cause}") from None
+                kind = Throttled if status == 429 else Unavailable
+                raise kind(f"The embedding endpoint failed: {cause}") from None
         halves = whole[: len(whole) // 2], whole[len(whole) // 2 :]
         found = np.concatenate(
             [self._fitting([half] if isinstance(half, str) else half, seconds) for half in halves]

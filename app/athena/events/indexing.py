@@ -4,6 +4,7 @@ import asyncio
 
 import asyncpg
 
+from athena.aside import bite_size, piece
 from athena.embedding.embedder import Embedder
 from athena.language.passages import attributed, spans
 from athena.search.analysis import passage_of
@@ -19,15 +20,18 @@ BITE_BYTES = 32_000
 
 async def index_bite(embedder: Embedder, connection: Connection, user: User) -> bool:
     """True if it had to leave events for another bite."""
-    rows = await connection.fetch(sql("indexing.unindexed"), user.owner, BITE_PASSAGES, BITE_BYTES)
+    size = bite_size(user, BITE_PASSAGES)
+    rows = await connection.fetch(sql("indexing.unindexed"), user.owner, size, BITE_BYTES)
     if not rows:
         return False
-    passages, finished = await asyncio.to_thread(_passages, embedder, user.owner, rows)
-    async with user_locked(connection, user):
-        await connection.executemany(sql("indexing.add_passage"), passages)
-        await connection.execute(sql("indexing.advance"), user.owner, finished)
+    finished = 0
+    async with piece(embedder, connection, user, "index", [rows[0]["seq"]]):
+        passages, finished = await asyncio.to_thread(_passages, embedder, user.owner, rows)
+        async with user_locked(connection, user):
+            await connection.executemany(sql("indexing.add_passage"), passages)
+            await connection.execute(sql("indexing.advance"), user.owner, finished)
     text_bytes = sum(len(row["content"].encode()) for row in rows)
-    return finished < rows[-1]["seq"] or len(rows) == BITE_PASSAGES or text_bytes >= BITE_BYTES
+    return finished < rows[-1]["seq"] or len(rows) == size or text_bytes >= BITE_BYTES
 
 
 def _passages(

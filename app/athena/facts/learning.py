@@ -2,6 +2,7 @@
 
 import asyncio
 
+from athena.aside import bite_size, piece
 from athena.embedding.embedder import Embedder
 from athena.events.kinds import EventType
 from athena.facts.claims import Cited, EntityKind, Origin, author_of
@@ -21,7 +22,8 @@ BITE_FACTS = 96
 
 async def extract_bite(memory: Memory, connection: Connection, user: User) -> bool:
     """True if it had to leave events for another bite."""
-    rows = await connection.fetch(sql("claims.unread"), user.owner, BITE_EVENTS, BITE_BYTES)
+    size = bite_size(user, BITE_EVENTS)
+    rows = await connection.fetch(sql("claims.unread"), user.owner, size, BITE_BYTES)
     if not rows:
         return False
     texts = {
@@ -31,18 +33,21 @@ async def extract_bite(memory: Memory, connection: Connection, user: User) -> bo
         for row in rows
         if row["content"]
     }
-    read = await asyncio.to_thread(read_claims, list(texts.values()), memory.settings.cache)
-    cited = [Cited(seq, claim) for seq, claims in zip(texts, read, strict=True) for claim in claims]
-    async with user_locked(connection, user):
-        await keep(connection, user.owner, Origin.STATED, cited)
-        await connection.execute(sql("claims.advance"), user.owner, rows[-1]["seq"])
-    if cited:
-        memory.feed.changed()
+    async with piece(memory.embedder, connection, user, "extract", [rows[0]["seq"]]):
+        read = await asyncio.to_thread(read_claims, list(texts.values()), memory.settings.cache)
+        cited = [
+            Cited(seq, claim) for seq, claims in zip(texts, read, strict=True) for claim in claims
+        ]
+        async with user_locked(connection, user):
+            await keep(connection, user.owner, Origin.STATED, cited)
+            await connection.execute(sql("claims.advance"), user.owner, rows[-1]["seq"])
+        if cited:
+            memory.feed.changed()
     return bool(rows[-1]["more"])
 
 
 async def embed_bite(embedder: Embedder, connection: Connection, user: User) -> None:
-    facts = await connection.fetch(sql("facts.unembedded"), user.owner, BITE_FACTS)
+    facts = await connection.fetch(sql("facts.unembedded"), user.owner, bite_size(user, BITE_FACTS))
     if not facts:
         return
     # A query about a person is embedded in their own voice, so their facts are too.
@@ -52,8 +57,11 @@ async def embed_bite(embedder: Embedder, connection: Connection, user: User) -> 
         else fact["statement"]
         for fact in facts
     ]
-    vectors = await asyncio.to_thread(embedder.embed, texts)
-    rows = [(user.owner, fact["id"], vector) for fact, vector in zip(facts, vectors, strict=True)]
-    async with user_locked(connection, user):
-        await connection.executemany(sql("facts.add_vector"), rows)
-        await connection.execute(sql("claims.changed"), user.owner, False)
+    async with piece(embedder, connection, user, "embed_fact", object_id=facts[0]["id"]):
+        vectors = await asyncio.to_thread(embedder.embed, texts)
+        rows = [
+            (user.owner, fact["id"], vector) for fact, vector in zip(facts, vectors, strict=True)
+        ]
+        async with user_locked(connection, user):
+            await connection.executemany(sql("facts.add_vector"), rows)
+            await connection.execute(sql("claims.changed"), user.owner, False)

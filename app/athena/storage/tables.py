@@ -40,6 +40,7 @@ class User(Record):
     indexed_seq: int = _big()
     epoch: int = _big()
     facts_version: int = _big()
+    failures: int
 
 
 class Session(Record):

@@ -16,6 +16,7 @@ CREATE TABLE users (
     reembedding   boolean NOT NULL DEFAULT false, -- `athena reembed` has yet to finish them
     due_at        timestamptz,               -- when a worker should next look
     failures      integer NOT NULL DEFAULT 0, -- failed jobs in a row
+    careful_bites integer NOT NULL DEFAULT 0, -- jobs that have gone well since
     created_at    timestamptz NOT NULL DEFAULT now(),
     UNIQUE (tenant_id, user_id)
 );
@@ -266,6 +267,15 @@ CREATE TABLE feed (
     pruned bigint NOT NULL  -- changes up to here have been dropped
 );
 INSERT INTO feed VALUES (0, 0);
+
+-- Pieces of work that kept failing, and were skipped so that the user's other work could go on.
+CREATE TABLE set_aside (
+    owner     bigint NOT NULL REFERENCES users ON DELETE CASCADE,
+    stage     text NOT NULL,
+    seqs      bigint[] NOT NULL, -- its events
+    object_id uuid               -- or its chain or fact
+);
+CREATE INDEX set_aside_owner ON set_aside (owner);
 
 CREATE TABLE schedules (
     name    text PRIMARY KEY,

@@ -19,7 +19,7 @@ WITH changed AS (
 ), marked AS (
     UPDATE facts SET embedded = false WHERE EXISTS (SELECT FROM changed) -- left to the workers
 )
-UPDATE users SET reembedding = true, indexed_seq = 0, epoch = epoch + 1
+UPDATE users SET reembedding = true, indexed_seq = 0, failures = 0, epoch = epoch + 1
 WHERE EXISTS (SELECT FROM changed)
 
 -- name: count

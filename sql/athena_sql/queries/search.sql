@@ -1,7 +1,10 @@
 -- name: new_events
 -- Content comes along only where no worker has stored the event's passages yet.
 SELECT seq, slot, stream_id, project_id, channel, role, type, speaker,
-       date_part('epoch', timestamp) AS time, CASE WHEN seq > $3 THEN content END AS content
+       date_part('epoch', timestamp) AS time,
+       CASE WHEN seq > $3 OR seq IN (
+           SELECT seqs[1] FROM set_aside WHERE owner = $1 AND stage = 'index'
+       ) THEN content END AS content
 FROM events WHERE owner = $1 AND seq > $2 ORDER BY seq
 
 -- name: new_passages

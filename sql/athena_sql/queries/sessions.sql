@@ -10,7 +10,8 @@ SELECT $1, stream.id, $2, $3, $4, $5, $6 FROM stream
 RETURNING *
 
 -- name: with_user
-SELECT s.*, u.tenant_id, u.user_id, u.clock, u.indexed_seq, u.epoch, u.facts_version
+SELECT s.*, u.tenant_id, u.user_id, u.clock, u.indexed_seq, u.epoch, u.facts_version,
+       u.failures
 FROM sessions s JOIN users u USING (owner) WHERE s.id = $1
 
 -- name: by_ids

@@ -6,7 +6,8 @@ SELECT pg_try_advisory_lock($1)
 SELECT pg_advisory_unlock($1)
 
 -- name: next_due
--- Keeps the time at which work first fell due, for as long as any is left.
+-- Keeps the time at which work first fell due, for as long as any is left. A user with $2 failures
+-- keeps them, and so is worked on with care, for up to $3 bites.
 WITH next AS (
     SELECT CASE
         WHEN pending(u, 1) > 0 THEN least(u.due_at, now())
@@ -14,7 +15,12 @@ WITH next AS (
     END AS due_at
     FROM users u WHERE owner = $1
 )
-UPDATE users SET due_at = next.due_at, failures = 0 FROM next WHERE owner = $1
+UPDATE users SET
+    due_at = next.due_at,
+    careful_bites = CASE WHEN failures >= $2 THEN (careful_bites + 1) % $3 ELSE 0 END,
+    failures = CASE WHEN failures >= $2 AND careful_bites + 1 < $3 AND next.due_at <= now()
+                    THEN failures ELSE 0 END
+FROM next WHERE owner = $1
 
 -- name: is_due
 SELECT due_at <= now() FROM users WHERE owner = $1

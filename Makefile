@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint schema bench
+.PHONY: install run test lint schema bench chaos
 
 install: .venv/installed
 
@@ -9,6 +9,7 @@ install: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Athena needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q app/athena app/athena_server graphql/athena_graphql jobs sql
 	@touch $@
 
 PAGE := app/athena_server/page/index.html
@@ -31,6 +32,12 @@ schema: install
 
 bench: install
 	$(BIN)/python -m bench "$(or $(DATA),$(error Name the data folder: make bench DATA=FOLDER))" $(ARGS)
+
+SEED ?= 1
+FAULTS ?= 50
+
+chaos: install
+	$(BIN)/python -m bench.chaos --seed $(SEED) --faults $(FAULTS)
 
 .PHONY: clients client-python
 PYTHON_CLIENT := graphql/clients/python

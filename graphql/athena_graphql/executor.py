@@ -51,8 +51,11 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
 def _plain_fields(parent: GraphQLObjectType) -> dict[str, Plain]:
     found = {}
     for name, field in parent.fields.items():
-        declared, kind = field.extensions["strawberry-definition"], get_nullable_type(field.type)
-        if declared.is_basic_field and is_leaf_type(kind):
+        declared, kind = (
+            field.extensions.get("strawberry-definition"),
+            get_nullable_type(field.type),
+        )
+        if declared and declared.is_basic_field and is_leaf_type(kind):
             found[name] = (
                 declared.python_name,
                 kind.coerce_output_value,

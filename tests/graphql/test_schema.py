@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from graphql import build_schema
+from graphql import build_client_schema, build_schema, get_introspection_query
 
 from athena_graphql.schema import schema
 
@@ -19,3 +19,8 @@ def test_every_field_has_a_description():
         if not field.description and not name.startswith("__")
     ]
     assert bare == []
+
+
+async def test_introspection_gives_the_schema(api):
+    served = build_client_schema((await api.post(get_introspection_query())).json()["data"])
+    assert "storeInteraction" in served.mutation_type.fields

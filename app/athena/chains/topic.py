@@ -45,7 +45,9 @@ def noun_phrases(remark: Remark, doc: "Doc", speakers: frozenset[str]) -> Iterat
         if not run:
             continue
         yield Phrase(doc[run[0].i : run[-1].i + 1].text, remark)
-        if previous and len(previous) + len(run) <= MAX_PHRASE_WORDS:
+        # Without its number, "in version 1.4" says nothing.
+        is_numbered = doc[run[-1].i + 1 :].text[:1].isdigit()
+        if previous and not is_numbered and len(previous) + len(run) <= MAX_PHRASE_WORDS:
             between = [token.lower_ for token in doc[previous[-1].i + 1 : run[0].i]]
             if between and between[0] in _LINKS and between[1:] in ([], ["the"], ["a"]):
                 yield Phrase(doc[previous[0].i : run[-1].i + 1].text, remark)

@@ -1,7 +1,6 @@
 """The `athena` command. Each subcommand imports what it needs, so that the small ones are quick."""
 
 import asyncio
-import logging
 import os
 import signal
 import sys
@@ -11,15 +10,16 @@ import click
 
 from athena.errors import AthenaError
 from athena.settings import read_settings
+from athena_server.logs import start_logging
 
 
 def main() -> None:
     # Requests and jobs bring their own threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     # A stop then unwinds as Ctrl-C does, so that children are stopped in order.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
+        start_logging()
         athena(prog_name="athena")
     except AthenaError as error:
         sys.exit(f"athena: {error}")
@@ -39,20 +39,60 @@ def athena() -> None:
 def serve(host: str, port: int, no_worker: bool, no_auth: bool) -> None:
     """Run the API and a worker and, unless their URLs are set, Postgres and Valkey."""
     from athena_server.launch import launch
+    from athena_server.tracing import start_tracing
 
+    start_tracing()
     launch(read_settings(), host, port, with_worker=not no_worker, with_auth=not no_auth)
 
 
 @athena.command()
-def worker() -> None:
+@click.option("--heartbeat", type=Path, help="Touch this file every few seconds while it runs.")
+def worker(heartbeat: Path | None) -> None:
     """Run a worker alone."""
     import uvloop
 
     from athena_server.services import running
+    from athena_server.tracing import start_tracing
     from athena_server.working import run_worker
 
+    start_tracing()
     settings = read_settings()
-    uvloop.run(run_worker(settings, running(settings)))
+    uvloop.run(run_worker(settings, running(settings), heartbeat))
+
+
+@athena.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=5432, show_default=True, type=click.IntRange(1, 65535))
+def postgres(host: str, port: int) -> None:
+    """Run Postgres alone, with POSTGRES_PASSWORD as the password of the role `athena`."""
+    from athena_server.embedded.networked import run_postgres
+
+    run_postgres(read_settings(), host, port, os.environ.get("POSTGRES_PASSWORD", ""))
+
+
+@athena.command()
+def install() -> None:
+    """Fetch all that a first start would, and print the folder of the services' programs."""
+    from athena.context.tokens import token_counter
+    from athena.embedding.choice import open_embedder
+    from athena.language.parser import fetch_parser
+    from athena_server import embedded
+
+    settings = read_settings()
+    fetch_parser(settings.cache)
+    token_counter(settings.cache)
+    open_embedder(settings)
+    click.echo(embedded.install(settings.cache, settings.age_source))
+
+
+@athena.command()
+def status() -> None:
+    """Say how the running server is. Exits with 1 if it is degraded or down."""
+    from athena_server.commands.status import report
+
+    lines, healthy = asyncio.run(report(read_settings()))
+    click.echo("\n".join(lines))
+    sys.exit(0 if healthy else 1)
 
 
 @athena.command()

@@ -8,6 +8,7 @@ from graphql import (
     DocumentNode,
     GraphQLError,
     GraphQLSchema,
+    OperationType,
     Visitor,
     get_operation_ast,
     parse,
@@ -18,9 +19,12 @@ from strawberry.extensions import SchemaExtension
 
 from athena.errors import InvalidArgument, ResourceExhausted
 from athena.feed.following import feed_cursor
+from athena.telemetry.requests import Observed, count_request
 from athena_graphql.cost import Cost
+from athena_graphql.observing import explained_code, root_field
 from athena_graphql.request import Request
 
+DOOR = "graphql_stream"
 MAX_TOKENS = 50_000
 MAX_FIELDS = 2000  # validation is quadratic in fields of one name
 CACHED_CHARS = 16_384
@@ -52,7 +56,22 @@ class Documents(SchemaExtension):
         )
         if call.pre_execution_errors:
             call.graphql_document, call._provided_operation_name = _UNREAD, None
-        yield
+        operation = None
+        if not call.pre_execution_errors:
+            operation = get_operation_ast(call.graphql_document, call._provided_operation_name)
+        if operation and operation.operation == OperationType.SUBSCRIPTION:
+            try:
+                yield
+            finally:
+                count_request(DOOR, root_field(operation), self._code())
+        else:
+            with Observed(DOOR, root_field(operation)) as observed:
+                yield
+                observed.code = self._code()
+
+    def _code(self) -> str:
+        call = self.execution_context
+        return explained_code(call.pre_execution_errors or getattr(call.result, "errors", None))
 
 
 async def prepare(

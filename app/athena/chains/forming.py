@@ -28,6 +28,7 @@ from athena.memory import Memory
 from athena.storage.database import Connection
 from athena.storage.locks import Overtaken, user_locked
 from athena.storage.tables import User
+from athena.telemetry.totals import count, count_heat
 from athena_sql import sql
 
 MERGE_WINDOW = timedelta(hours=72)
@@ -59,6 +60,7 @@ async def close_segment(
         async with user_locked(connection, user):
             await _check_unchanged(connection, user, segment)
             await connection.execute(sql("segments.close"), *closing, None)
+        count("topic_decisions", "small_talk")
         return
     earlier_id, earlier = await _same_topic_before(memory, connection, user, stream, segment)
     turns = sorted(earlier + segment, key=lambda turn: turn.timestamp)
@@ -66,10 +68,13 @@ async def close_segment(
     kind = ChainChangeKind.MERGED if earlier_id else ChainChangeKind.CREATED
     reading = await _read(memory, turns)
     async with user_locked(connection, user):
-        await _save(connection, user, stream, chain_id, turns, reading, kind)
+        heat, promotes = await _save(connection, user, stream, chain_id, turns, reading, kind)
         await connection.execute(sql("segments.close"), *closing, chain_id)
         await _want_refinement(memory, connection, chain_id)
     memory.feed.changed()
+    count("topic_decisions", kind.lower())
+    count("promotions", "heat", promotes)
+    count_heat(heat)
 
 
 async def rewrite_bite(memory: Memory, connection: Connection, user: User) -> None:
@@ -92,8 +97,11 @@ async def _rewrite(
         return
     reading = await _read(memory, turns)
     async with user_locked(connection, user):
-        await _save(connection, user, chain, chain["id"], turns, reading, ChainChangeKind.UPDATED)
+        _, promotes = await _save(
+            connection, user, chain, chain["id"], turns, reading, ChainChangeKind.UPDATED
+        )
         await _want_refinement(memory, connection, chain["id"])
+    count("promotions", "heat", promotes)
 
 
 async def _same_topic_before(
@@ -143,7 +151,8 @@ async def _save(
     turns: list[Turn],
     reading: tuple[Description, list[Cited]],
     kind: ChainChangeKind,
-) -> None:
+) -> tuple[float, bool]:
+    """Returns the chain's heat, and whether this has promoted it."""
     await _check_unchanged(connection, user, turns)
     description, claims = reading
     work = density(turns, bool(description.entities))
@@ -168,12 +177,14 @@ async def _save(
         centroid(turns),
     )
     await record_changes(connection, user.owner, kind, [chain_id])
-    hot = base_heat(description.importance, work) >= PROMOTION_HEAT
+    heat = base_heat(description.importance, work)
+    hot = heat >= PROMOTION_HEAT
     if hot and not promoted:
         await connection.execute(sql("chains.promote"), chain_id)
         await record_changes(connection, user.owner, ChainChangeKind.PROMOTED, [chain_id])
     if hot or promoted:
         await keep(connection, user.owner, Origin.PROMOTED, claims, chain_id)
+    return heat, hot and not promoted
 
 
 async def _want_refinement(memory: Memory, connection: Connection, chain_id: UUID) -> None:

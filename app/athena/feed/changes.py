@@ -6,6 +6,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from athena.storage.database import Connection, Database
+from athena.telemetry.spans import span
 from athena_sql import sql
 
 KEPT_FOR = timedelta(days=7)
@@ -47,7 +48,9 @@ async def record_changes(
 ) -> None:
     """Call `Hub.changed` after the commit, or subscribers hear of it only at the next poll."""
     if ids:
-        await connection.execute(sql("feed.record"), owner, SUBJECTS[type(kind)], kind, ids)
+        subject = SUBJECTS[type(kind)]
+        with span(f"publish {subject} {kind}"):
+            await connection.execute(sql("feed.record"), owner, subject, kind, ids)
 
 
 async def prune_changes(db: Database) -> None:

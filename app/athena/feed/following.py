@@ -18,6 +18,7 @@ from athena.memory import Memory
 from athena.sessions.access import admit
 from athena.sessions.callers import Caller
 from athena.storage.pages import read_number
+from athena.telemetry.causes import trace_deliveries
 from athena_sql import sql
 
 BITE_CHANGES = 200
@@ -76,6 +77,7 @@ async def _changes(
                 rows = await memory.db.fetch(
                     sql(query), caller.tenant_id, position, subject, thread_id, BITE_CHANGES, *whose
                 )
+                await trace_deliveries(memory.db, rows)
             except Unavailable:
                 await asyncio.sleep(POLL_SECONDS)
                 continue

@@ -49,6 +49,10 @@ class Hub:
             if hub._listener:
                 hub._listener.terminate()
 
+    @property
+    def subscribers(self) -> int:
+        return sum(map(len, self._waiting.values()))
+
     def changed(self) -> None:
         """Says that changes were committed. NOTIFY inside a write would serialise all writers."""
         self._committed.set()

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from athena.errors import Unavailable
 from athena.settings import Settings
+from athena.telemetry.totals import count
 
 if TYPE_CHECKING:
     from openai.resources.chat import AsyncCompletions
@@ -57,6 +58,16 @@ def strict_object(**properties: Mapping[str, object]) -> dict[str, object]:
 
 
 async def ask(
+    settings: Settings, question: Question[Answer], data: object, seconds: float
+) -> Answer:
+    try:
+        return await _ask(settings, question, data, seconds)
+    except LlmFailed as failure:
+        count("llm_failures", failure.blame.name.lower())
+        raise
+
+
+async def _ask(
     settings: Settings, question: Question[Answer], data: object, seconds: float
 ) -> Answer:
     key = settings.llm_key.get_secret_value() if settings.llm_key else None

@@ -25,6 +25,7 @@ from athena.llm.transcript import transcript
 from athena.memory import Memory
 from athena.storage.locks import Overtaken, user_locked
 from athena.storage.tables import User
+from athena.telemetry.totals import count
 from athena_sql import sql
 
 logger = logging.getLogger(__name__)
@@ -153,3 +154,4 @@ async def _commit(
             await keep(connection, owner, Origin.PROMOTED, local_claims, chain_id)
         if promotes or chain["promoted"]:
             await keep(connection, owner, Origin.LLM, cited_claims(reading, turns), chain_id)
+    count("promotions", "llm", promotes)

@@ -10,8 +10,10 @@ from starlette.types import Message, Receive, Scope, Send
 from athena.errors import AthenaError, InvalidArgument
 from athena.health import Check
 from athena.memory import Memory
+from athena.telemetry.requests import Observed
 from athena_server.gate import Gate
 from athena_server.mcp.catalogue import PROJECT_HEADER, USER_HEADER
+from athena_server.mcp.replies import Json
 from athena_server.mcp.surrogates import parsable
 from athena_server.mcp.tools import Tools
 from athena_server.responses import error_response
@@ -46,7 +48,12 @@ class McpEndpoint:
         from athena_server.mcp.protocol import answer_http
 
         tools = Tools(self._memory, self._checks, caller, *named)
-        return await answer_http(tools.call, scope, replay, send)
+
+        async def call(tool: str, arguments: Json) -> Json:
+            with Observed("mcp", tool):  # only tools of the catalogue get this far
+                return await tools.call(tool, arguments)
+
+        return await answer_http(call, scope, replay, send)
 
 
 def _header(request: Request, name: str) -> str | None:

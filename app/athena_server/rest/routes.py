@@ -16,6 +16,7 @@ from athena.errors import AthenaError, InvalidArgument, NotFound
 from athena.faults import log_fault
 from athena.health import Check
 from athena.memory import Memory
+from athena.telemetry.requests import Observed
 from athena_server.downloads import base_url
 from athena_server.gate import Gate
 from athena_server.responses import error_response
@@ -46,7 +47,8 @@ def rest_routes(memory: Memory, checks: Mapping[str, Check], gate: Gate) -> list
             if request.method not in methods:
                 return _not_allowed(request.method, ", ".join(methods))
             try:
-                return await run(methods[request.method], request)
+                with Observed("rest", methods[request.method].name):
+                    return await run(methods[request.method], request)
             except AthenaError as error:
                 return error_response(_in_rest_words(error))
             except Exception as error:

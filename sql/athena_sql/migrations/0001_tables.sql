@@ -256,6 +256,7 @@ CREATE TABLE changes (
     subject    text NOT NULL,
     kind       text NOT NULL,
     object_id  uuid NOT NULL,
+    trace      text DEFAULT current_setting('athena.trace', true), -- a traceparent, when tracing
     created_at timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX changes_unnumbered ON changes (id) WHERE position IS NULL;

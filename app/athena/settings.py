@@ -23,6 +23,7 @@ class Settings(BaseSettings):
     pool_size: int = Field(default=10, ge=2)
 
     jwt_secret: SecretStr | None = Field(default=None, min_length=32)
+    jwt_other_secret: SecretStr | None = Field(default=None, min_length=32)
     jwks_url: str | None = None
     jwt_issuer: str | None = None
     jwt_audience: str | None = None

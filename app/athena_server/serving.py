@@ -39,7 +39,8 @@ async def serve(
 ) -> None:
     """Until SIGINT or SIGTERM. Without a secret, authentication is off."""
     jwks = settings.jwks_url, settings.jwt_issuer, settings.jwt_audience
-    gate = Gate(Verifier(secret, *jwks) if secret else None)
+    other = settings.jwt_other_secret.get_secret_value() if settings.jwt_other_secret else None
+    gate = Gate(Verifier(secret, *jwks, other) if secret else None)
     async with open_runtime(settings, services) as (memory, queue):
         try:
             await queue.check()

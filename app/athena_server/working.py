@@ -5,7 +5,10 @@ import logging
 import os
 import signal
 import sys
+from contextlib import suppress
+from pathlib import Path
 
+from athena.errors import SetupError
 from athena.language.parser import load_parser
 from athena.settings import Settings
 from athena_jobs.worker import working
@@ -16,9 +19,10 @@ from athena_server.services import Services
 logger = logging.getLogger(__name__)
 
 WATCH_SECONDS = 1
+HEARTBEAT_SECONDS = 5
 
 
-async def run_worker(settings: Settings, services: Services) -> None:
+async def run_worker(settings: Settings, services: Services, heartbeat: Path | None = None) -> None:
     async with open_runtime(settings, services) as (memory, queue):
         await asyncio.to_thread(load_parser, settings.cache)
         stop = asyncio.Event()
@@ -26,7 +30,17 @@ async def run_worker(settings: Settings, services: Services) -> None:
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with working(memory, queue):
             logger.info("The worker is ready")
-            await stop.wait()
+            await (_beat(heartbeat, stop) if heartbeat else stop.wait())
+
+
+async def _beat(file: Path, stop: asyncio.Event) -> None:
+    while not stop.is_set():
+        try:
+            await asyncio.to_thread(file.touch)
+        except OSError as error:
+            raise SetupError(f"Can't touch the heartbeat file {file}: {error.strerror}") from None
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), HEARTBEAT_SECONDS)
 
 
 async def keep_worker(settings: Settings, services: Services) -> None:

@@ -66,7 +66,7 @@ async def test_an_ordinary_owner_manages_analysts_after_the_documented_grants(se
     owner = unique("owner").replace("-", "_")
     place = f"/{owner}?{urlsplit(server.database_url).query}"
     settings = {"database_url": f"postgresql://{owner}:choose-one@{place}"}
-    setup = re.search(r"```sql\n(CREATE ROLE.*?)```", (DOCS / "settings.md").read_text(), re.S)[1]
+    setup = re.search(r"```sql\n(CREATE ROLE.*?)```", (DOCS / "deployment.md").read_text(), re.S)[1]
     assert server.run("sql", input=setup.replace("memory", owner)).stderr == ""
     refused = server.run("analyst", "add", unique("analyst"), "--tenant", "t", **settings)
     assert "docs/sql.md" in refused.stderr

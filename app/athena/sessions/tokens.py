@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from typing import Any
 
 import jwt
@@ -24,7 +25,7 @@ def issue(secret: str, seconds: float, **claims: str | None) -> str:
 
 
 class Verifier:
-    """Accepts HS256 with the server's secret and, given a JWKS URL, that issuer's tokens."""
+    """Accepts HS256 with the server's secrets and, given a JWKS URL, that issuer's tokens."""
 
     def __init__(
         self,
@@ -32,8 +33,10 @@ class Verifier:
         jwks_url: str | None = None,
         issuer: str | None = None,
         audience: str | None = None,
+        other_secret: str | None = None,
     ) -> None:
         self._secret = secret
+        self._other_secret = other_secret
         self._keys = jwt.PyJWKClient(jwks_url, timeout=5) if jwks_url else None
         self._issuer = issuer
         self._audience = audience
@@ -55,7 +58,10 @@ class Verifier:
 
     async def _claims(self, token: str) -> dict[str, Any]:
         if self._keys is None or jwt.get_unverified_header(token).get("alg") == "HS256":
-            return jwt.decode(token, self._secret, ["HS256"], options={"require": ["exp"]})
+            if self._other_secret:
+                with suppress(jwt.InvalidSignatureError):
+                    return _signed_claims(token, self._other_secret)
+            return _signed_claims(token, self._secret)
         key = await asyncio.to_thread(self._keys.get_signing_key_from_jwt, token)
         return jwt.decode(
             token,
@@ -65,6 +71,10 @@ class Verifier:
             issuer=self._issuer,
             audience=self._audience,
         )
+
+
+def _signed_claims(token: str, secret: str) -> dict[str, Any]:
+    return jwt.decode(token, secret, ["HS256"], options={"require": ["exp"]})
 
 
 def _caller(claims: dict[str, Any]) -> Caller:

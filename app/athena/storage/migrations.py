@@ -25,7 +25,7 @@ async def migrate(url: str) -> None:
     except asyncpg.InsufficientPrivilegeError as error:
         raise SetupError(
             f"The Postgres role may not set up Athena's schema: {error.args[0]}. "
-            "docs/settings.md lists the grants that it needs."
+            "docs/deployment.md lists the grants that it needs."
         ) from error
     finally:
         await connection.close()

@@ -53,9 +53,10 @@ def worker(heartbeat: Path | None) -> None:
 
     from athena_server.services import running
     from athena_server.tracing import start_tracing
-    from athena_server.working import run_worker
 
     start_tracing()
+    from athena_server.working import run_worker
+
     settings = read_settings()
     uvloop.run(run_worker(settings, running(settings), heartbeat))
 

@@ -1,6 +1,7 @@
 """Turns tracing on when the standard variables say where spans go."""
 
 import os
+import sys
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -9,9 +10,13 @@ from athena.telemetry import spans
 
 
 def start_tracing() -> None:
+    """Call it before Redis's client is imported."""
     exporter = _variable("TRACES_EXPORTER")
     endpoint = _variable("EXPORTER_OTLP_TRACES_ENDPOINT") or _variable("EXPORTER_OTLP_ENDPOINT")
     if not (exporter or endpoint) or exporter == "none" or _variable("SDK_DISABLED") == "true":
+        # Redis's client would load these just because they are installed, which slows the start.
+        for unused in ("opentelemetry.metrics", "opentelemetry.sdk.metrics"):
+            sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
         return
     if exporter not in ("", "otlp"):
         raise SetupError("OTEL_TRACES_EXPORTER must be otlp or none.")

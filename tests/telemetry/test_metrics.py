@@ -1,10 +1,15 @@
 import asyncio
+import socket
 from urllib.parse import urlsplit
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from athena.storage.database import connect
+from athena.llm.breaks import TOPIC_BREAK
+from athena.llm.client import LlmFailed, ask
+from athena.settings import Settings
+from athena.storage.database import Database, connect
+from athena.telemetry import totals
 from athena_server.metrics import Recent
 from tests.harness import Refused, eventually
 
@@ -62,6 +67,17 @@ async def test_the_api_shows_the_backlog_and_what_the_worker_counted(api, sessio
     await session.close()
     for name in counted:
         await rises(api, name, before[name])
+
+
+async def test_an_llm_failure_in_another_process_is_counted(api, watched):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings = Settings(llm_url=f"http://127.0.0.1:{deaf.getsockname()[1]}", llm_model="m")
+        with pytest.raises(LlmFailed):
+            await ask(settings, TOPIC_BREAK, [], 30)
+    async with Database.open(watched.database_url, 1) as db:
+        await totals.save(db)
+    await rises(api, "athena_llm_failures_total", blame="server")
 
 
 async def test_subscribers_are_counted(api):

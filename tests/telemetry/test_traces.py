@@ -97,8 +97,9 @@ async def test_a_malformed_traceparent_is_ignored(api):
 
 def test_without_its_variables_opentelemetry_is_not_imported():
     script = """
-import sys, athena_server.serving, athena_server.tracing
+import sys, athena_server.launch, athena_server.services, athena_server.tracing
 athena_server.tracing.start_tracing()
-print([name for name in sys.modules if name.startswith("opentelemetry")])"""
+import athena_server.serving
+print([n for n, module in sys.modules.items() if module and n.startswith("opentelemetry")])"""
     run = subprocess.run([sys.executable, "-P", "-c", script], env={}, capture_output=True)
     assert run.stdout == b"[]\n", run.stderr

@@ -1,0 +1,1 @@
+"""`make chaos`: writes and subscriptions under seeded faults, and a check of what is left."""

@@ -70,7 +70,11 @@ async def delete_session(memory: Memory, caller: Caller, id: str, dry_run: bool)
         raise _no("session")
     its = session.owner, session.id
     async with changing(memory, session.owner, dry_run) as connection:
+        heirs = await connection.fetch(sql("removal.step_down"), *its)
+        await connection.executemany(sql("removal.step_up"), map(tuple, heirs))
         deletion = await _remove(connection, "removal.rows_of_session", *its)
+        if chains := {heir["chain_id"] for heir in heirs} - {None}:
+            await connection.execute(sql("removal.blank_chains"), chains)
         claims = await connection.fetch(sql("removal.restatements_of_session"), *its)
         facts = await settle(connection, session.owner, {m for (m,) in claims}, some_went=True)
         await connection.execute(sql("removal.session"), *its)

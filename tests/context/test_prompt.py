@@ -69,3 +69,10 @@ async def test_what_has_nothing_to_do_with_the_query_is_left_out(api, session):
     await api.settle()
     context = await session.context("memories { content }", query="When is the upgrade?")
     assert context["memories"] == [{"content": "The database upgrade is on Friday."}]
+
+
+async def test_a_note_that_is_often_repeated_hides_no_other_repeated_note(session):
+    notes = ["A", "B", *map(str, range(10)), "A", *["B"] * 10]
+    await session.store(*(said(note, type="NOTE") for note in notes))
+    recent = (await session.context("notes { content }"))["notes"]
+    assert [note["content"] for note in recent[:3]] == ["B", "A", "9"]

@@ -158,3 +158,14 @@ async def test_a_refused_assertion_stores_nothing(api, session):
     with pytest.raises(Refused, match="FAILED_PRECONDITION"):
         await session.state("USES", "Zed")
     assert (await api.me("events { totalCount }"))["events"]["totalCount"] == 1
+
+
+async def test_an_assertion_holds_though_it_is_dated_before_what_it_replaces(api, session):
+    paris = await session.state("LIVES_IN", "Paris")
+    await session.state("LIVES_IN", "Berlin", validFrom=in_year(2020), replaces=paris["id"])
+    assert list(await api.facts()) == [BERLIN]
+
+
+async def test_a_blank_speaker_is_no_speaker(api, session):
+    await session.say("I live in Paris.", speaker=" ")
+    assert list(await api.facts()) == [PARIS]

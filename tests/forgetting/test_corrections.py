@@ -86,3 +86,10 @@ async def test_an_events_revisions_go_with_it(api, session):
     event = await session.say("done", **step)
     assert await api.delete("forgetEvent", event["id"]) == (1, 0, 0)
     assert await api.found("token sk-123") == []
+
+
+async def test_editing_its_evidence_does_not_bring_a_forgotten_fact_back(api, session):
+    event = await session.say("I live in Paris. I use Vim.")
+    await api.delete("forgetFact", (await api.facts())[PARIS]["id"])
+    await api.call(EDIT, id=event["id"], text="I live in Paris. I use Emacs.")
+    assert list(await api.facts()) == ["The user uses Emacs."]

@@ -28,3 +28,17 @@ async def test_a_note_that_it_only_repeated_stays_but_counts_as_said_once(api, s
     assert list(await api.facts()) == [PARIS]
     assert await api.delete("deleteSession", later.id) == (0, 0, 0)
     assert list(await api.facts()) == ["The user lives in Berlin."]
+
+
+async def test_another_sessions_observation_that_it_replaced_takes_its_place(api, session):
+    step = {"type": "OBSERVATION", "role": "AGENT", "metadata": {"execution_id": "run"}}
+    await session.say("Deploy the billing service to Frankfurt.")
+    first = await session.say("Billing is built.", **step)
+    later = await api.session()
+    await later.say("Billing failed with ERR_4012.", **step)
+    await session.close()
+    assert await api.delete("deleteSession", later.id) == (0, 0, 0)
+    [chain] = await api.chains()
+    assert chain["events"]["nodes"][-1] == {"id": first["id"], "content": "Billing is built."}
+    assert (await session.window())[-1] == "Billing is built."
+    assert "ERR_4012" not in str([chain, await api.found("ERR_4012")])

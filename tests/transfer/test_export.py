@@ -3,11 +3,14 @@ import json
 import random
 
 import pytest
+from pydantic import TypeAdapter
 
+from athena import limits
 from athena.errors import InvalidArgument
 from athena.sessions.callers import Caller
 from athena.transfer.exporting import export
 from athena.transfer.loading import load
+from athena.transfer.records import Text
 from tests.harness import in_year, replied, said
 
 EVENT = (
@@ -107,3 +110,8 @@ async def test_a_bad_line_is_reported_and_a_short_file_is_refused(api, session, 
     loaded = await load(memory, caller(other), lines, dry_run=False)
     assert (loaded.stored, [fault[:12] for fault in loaded.faults]) == (1, ["line 3: role"])
     assert await (await other.session()).window() == ["Two."]
+
+
+def test_text_that_grew_past_the_limit_when_it_was_repaired_can_be_imported():
+    stored = limits.text("content", "\0" * limits.TEXT_BYTES)
+    assert TypeAdapter(Text).validate_python(stored) == stored

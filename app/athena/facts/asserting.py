@@ -56,7 +56,12 @@ async def assert_fact(memory: Memory, caller: Caller, session_id: str, new: NewF
         if not await connection.fetch(sql("sessions.by_ids"), [session.id]):
             raise no_session()
         if new.replaces is not None:
-            rows.append(await _denial(connection, session, new.replaces, rows[0]))
+            denial = await _denial(connection, session, new.replaces, rows[0])
+            rows.append(denial)
+            if new.valid_from and denial["matter"] == rows[0]["matter"]:
+                # Or what it replaces, if stated after `valid_from`, would have ended it.
+                again = {"stance": Stance.ADDS, "n": 3, "timestamp": denial["timestamp"]}
+                rows.append(rows[0] | again)
         write = {"events": [note], "always": True}
         [stored] = await connection.fetch(sql("events.append"), user.owner, session.id, [write])
         if stored["id"] is None:

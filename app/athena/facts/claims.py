@@ -74,6 +74,6 @@ def author_of(role: str, speaker: str | None) -> Mention | None:
     """Who "I" is. What an agent says of itself asserts nothing."""
     if role == "AGENT":
         return None
-    if speaker:
+    if speaker and speaker.strip():
         return Mention(speaker, EntityKind.IDENTITY)
     return USER if role == "USER" else None

@@ -15,7 +15,8 @@ VERSION = 1
 HEADER = {"athena": "export", "version": VERSION}
 END = "end"  # the kind of the last record, without which a file has been cut short
 
-Text = Annotated[str, AfterValidator(lambda value: limits.text("a text", value))]
+# A NUL was one byte when it was measured, and its stand-in is three.
+Text = Annotated[str, AfterValidator(lambda t: limits.text("a text", t.replace("\ufffd", "\0")))]
 Name = Annotated[str, AfterValidator(lambda value: limits.identifier("an id", value))]
 Time = Annotated[datetime, AfterValidator(lambda value: limits.moment("a time", value))]
 # Coalescing and a chain can merge more metadata than one write may carry.

@@ -38,7 +38,8 @@ FROM users u, jsonb_populate_recordset(NULL::claims, $4) c, LATERAL (
 ) source
 WHERE u.owner = $1
   AND (c.stance = 'DENIES' OR NOT EXISTS (
-      SELECT FROM forgotten f WHERE f.owner = $1 AND f.key = c.key AND f.seq >= c.seq
+      -- By `stated`, since an edit gives the same evidence a new seq.
+      SELECT FROM forgotten f WHERE f.owner = $1 AND f.key = c.key AND f.seq >= source.stated
   ))
   -- Where an event speaks to a matter itself, no reading of its chain overrules it.
   AND ($3::uuid IS NULL OR NOT EXISTS (

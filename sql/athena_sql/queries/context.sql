@@ -12,9 +12,9 @@ SELECT ARRAY(
          WHERE owner = $1 AND type = 'NOTE' AND project_id IN ('', $3) AND channel IN ('', $4)
          ORDER BY timestamp DESC, slot DESC LIMIT $6)
         UNION ALL
-        (SELECT slot, timestamp, seq FROM restatements
+        (SELECT slot, max(timestamp), max(seq) FROM restatements
          WHERE owner = $1 AND project_id IN ('', $3) AND channel IN ('', $4)
-         ORDER BY seq DESC LIMIT $6)
+         GROUP BY slot ORDER BY 2 DESC, 3 DESC LIMIT $6)
     ) stated GROUP BY slot ORDER BY max(timestamp) DESC, max(seq) DESC LIMIT $6
 ), ARRAY(
     SELECT c FROM chains c

@@ -11,6 +11,26 @@ WHERE named.chain_id = $2 AND named.owner = $1
 SELECT DISTINCT e.seq FROM events named JOIN events e USING (owner, slot)
 WHERE named.owner = $1 AND named.session_id = $2 AND (e.id = named.id OR NOT named.is_revision)
 
+-- name: step_down
+-- Where a session's event replaced another session's, it becomes a revision. Returns its heir.
+UPDATE events e SET id = gen_random_uuid(), is_revision = true
+FROM events named, LATERAL (
+    SELECT seq FROM events
+    WHERE owner = $1 AND slot = named.slot AND session_id <> $2 ORDER BY seq DESC LIMIT 1
+) heir
+WHERE named.owner = $1 AND named.session_id = $2 AND named.coalesced_count > 1
+  AND NOT named.is_revision AND e.owner = $1 AND e.seq = named.seq
+RETURNING e.owner, heir.seq, named.id, e.open_era, e.chain_id
+
+-- name: step_up
+WITH raised AS (
+    UPDATE events SET id = $3, is_revision = false, open_era = $4, chain_id = $5
+    WHERE owner = $1 AND seq = $2 RETURNING session_id
+)
+INSERT INTO changes (owner, tenant_id, user_id, thread, subject, kind, object_id)
+SELECT $1, tenant_id, user_id, md5(s.thread_id), 'event', 'EDITED', $3
+FROM users u, raised JOIN sessions s ON s.id = session_id WHERE u.owner = $1
+
 -- name: claims
 -- An LLM's reading of a chain may quote any of its events, whichever one it cites.
 WITH own AS (

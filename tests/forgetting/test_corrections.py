@@ -93,3 +93,13 @@ async def test_editing_its_evidence_does_not_bring_a_forgotten_fact_back(api, se
     await api.delete("forgetFact", (await api.facts())[PARIS]["id"])
     await api.call(EDIT, id=event["id"], text="I live in Paris. I use Emacs.")
     assert list(await api.facts()) == ["The user uses Emacs."]
+
+
+async def test_a_forgotten_revision_takes_its_metadata_out_of_the_event(api, session):
+    for sent in ({"host": "a", "kept": "1"}, {"host": "b", "token": "sk-123"}, {"exit": "0"}):
+        event = await session.say("step", type="OBSERVATION", metadata={"execution_id": "r"} | sent)
+    query = "query ($id: ID!) { event(id: $id) { metadata revisions { nodes { id } } } }"
+    middle = (await api.call(query, id=event["id"]))["revisions"]["nodes"][0]
+    await api.delete("forgetEvent", middle["id"])
+    left = (await api.call(query, id=event["id"]))["metadata"]
+    assert left == {"execution_id": "r", "host": "a", "kept": "1", "exit": "0"}

@@ -22,7 +22,9 @@ async def remove(connection: Connection, owner: int, seqs: Sequence[int]) -> Del
     """`seqs` are rows of `events`."""
     await connection.execute(sql("users.new_epoch"), owner)
     matters = {matter for (matter,) in await connection.fetch(sql("removal.claims"), owner, seqs)}
+    unmerged = await connection.fetch(sql("removal.unmerge"), owner, seqs)
     [(events, chains)] = await connection.fetch(sql("removal.events"), owner, seqs)
+    chains += [id for (id,) in unmerged if id]
     facts = await settle(connection, owner, matters, some_went=True)
     emptied = [id for (id,) in await connection.fetch(sql("removal.blank_chains"), chains)]
     await dissolve(connection, owner, emptied)

@@ -80,6 +80,7 @@ class Event(BaseModel):
     open_era: Count | None
     chain_id: UUID | None
     blob_mime_type: str | None
+    sent_metadata: Metadata | None
     payload: str | None = Field(default=None, exclude=True)
 
 

@@ -140,6 +140,7 @@ CREATE TABLE events (
     chain_id        uuid,
     blob_key        text,    -- its payload in the blob store
     blob_mime_type  text,
+    sent_metadata   jsonb,   -- if it was coalesced: its own, before the earlier rows' was merged in
     PRIMARY KEY (owner, seq),
     FOREIGN KEY (owner) REFERENCES users ON DELETE CASCADE
 );

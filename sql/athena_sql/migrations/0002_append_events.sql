@@ -67,7 +67,8 @@ BEGIN
                 given ->> 'speaker', given -> 'metadata',
                 coalesce((given ->> 'timestamp')::timestamptz, arrival),
                 coalesce((given ->> 'timestamp')::timestamptz, arrival),
-                arrival, 1, false, stream_era, NULL, given ->> 'blob_key', given ->> 'blob_mime_type'
+                arrival, 1, false, stream_era, NULL,
+                given ->> 'blob_key', given ->> 'blob_mime_type', NULL
             );
 
             IF event.type = 'NOTE' THEN
@@ -103,6 +104,7 @@ BEGIN
                     event.id := earlier.id;
                     event.slot := earlier.slot;
                     event.began_at := earlier.began_at;
+                    event.sent_metadata := event.metadata;
                     event.metadata := earlier.metadata || event.metadata;
                     event.coalesced_count := earlier.coalesced_count + 1;
                     event.open_era := earlier.open_era;

@@ -54,7 +54,8 @@ WITH given AS MATERIALIZED (
 INSERT INTO fresh
 SELECT $1, $2 + e.seq, $2 + e.slot, e.new, s.id, s.stream_id, s.project_id, s.channel, e.role,
        e.type, e.content, e.speaker, e.metadata, e.timestamp, e.began_at, e.recorded_at,
-       e.coalesced_count, e.is_revision, t.era + e.open_era, chain.new, e.blob_key, e.blob_mime_type
+       e.coalesced_count, e.is_revision, t.era + e.open_era, chain.new, e.blob_key, e.blob_mime_type,
+       e.sent_metadata
 FROM given e JOIN ids session ON session.old = e.session_id JOIN sessions s ON s.id = session.new
 JOIN streams t ON (t.owner, t.id) = ($1, s.stream_id)
 LEFT JOIN ids chain ON chain.old = e.chain_id

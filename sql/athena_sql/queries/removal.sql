@@ -43,6 +43,18 @@ WITH own AS (
 )
 SELECT matter FROM own UNION SELECT matter FROM read
 
+-- name: unmerge
+-- Rows that stay lose the metadata that they took from revisions that go. Returns their chains.
+UPDATE events e SET metadata = (
+    SELECT jsonb_object_agg(key, value ORDER BY kept.seq)
+    FROM events kept, jsonb_each(coalesce(kept.sent_metadata, kept.metadata))
+    WHERE kept.owner = $1 AND kept.slot = e.slot AND kept.seq <= e.seq AND kept.seq <> ALL ($2)
+)
+FROM (SELECT DISTINCT slot FROM events WHERE owner = $1 AND seq = ANY ($2) AND is_revision) revised
+WHERE e.owner = $1 AND e.slot = revised.slot AND e.seq NOT IN (SELECT unnest($2))
+  AND e.sent_metadata IS NOT NULL
+RETURNING e.chain_id
+
 -- name: events
 WITH dropped AS (
     DELETE FROM events WHERE owner = $1 AND seq = ANY ($2)

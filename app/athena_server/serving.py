@@ -13,6 +13,7 @@ import uvicorn
 from athena import limits
 from athena.context.tokens import token_counter
 from athena.errors import Unavailable
+from athena.feed.hub import Hub
 from athena.sessions.callers import LOCAL
 from athena.sessions.tokens import Verifier, issue
 from athena.settings import Settings
@@ -27,7 +28,17 @@ from athena_server.working import keep_worker
 logger = logging.getLogger(__name__)
 
 FIRST_TOKEN_DAYS = 30
-DRAIN_SECONDS = 3  # for requests in flight; subscriptions never end by themselves
+DRAIN_SECONDS = 20  # for requests in flight
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, feed: Hub) -> None:
+        super().__init__(config)
+        self._feed = feed
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._feed.close()
+        await super().shutdown(sockets)
 
 
 async def serve(
@@ -67,7 +78,7 @@ async def serve(
         try:
             with published(settings.home, url_of(listener)):
                 print(_welcome(settings, url_of(listener), secret), flush=True)
-                await uvicorn.Server(config).serve([listener])
+                await _Server(config, memory.feed).serve([listener])
         finally:
             for worker in workers:
                 worker.cancel()

@@ -6,6 +6,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from athena import limits
+from athena.chains.recall import archive_cold
 from athena.errors import InvalidArgument
 from athena.sessions.callers import Caller
 from athena.transfer.exporting import export
@@ -83,6 +84,7 @@ def caller(api):
 @pytest.mark.parametrize("seed", range(3))
 async def test_an_export_imported_under_another_user_gives_the_same_memory(api, memory, seed):
     await live(api, random.Random(seed))
+    await archive_cold(memory)  # now, and not by the schedule in mid-test
     expected = await everything(api)
     lines = [line async for line in export(memory, caller(api))]
     other = api.other(tenant=None)

@@ -72,6 +72,8 @@ async def _changes(
     with memory.feed.watching((caller.tenant_id, user_id, subject)) as news:
         while True:
             caller.check_fresh()
+            if memory.feed.closed:
+                raise Unavailable("The server is stopping; subscribe again after your last cursor")
             news.clear()
             try:
                 rows = await memory.db.fetch(

@@ -26,6 +26,7 @@ Audience = tuple[str, str | None, str]  # tenant, user (or all of them), subject
 class Hub:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.closed = False
         self._committed = asyncio.Event()
         self._numbered = asyncio.Event()
         self._waiting: defaultdict[Audience, set[asyncio.Event]] = defaultdict(set)
@@ -56,6 +57,13 @@ class Hub:
     def changed(self) -> None:
         """Says that changes were committed. NOTIFY inside a write would serialise all writers."""
         self._committed.set()
+
+    def close(self) -> None:
+        """Ends every subscription, which would otherwise keep the process from stopping."""
+        self.closed = True
+        for waiting in self._waiting.values():
+            for news in waiting:
+                news.set()
 
     async def head(self) -> int:
         """The position of the last change committed so far."""

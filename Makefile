@@ -1,7 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PAGE := app/athena_server/page/index.html
+PYTHON_CLIENT := graphql/clients/python
+DASHBOARD_SOURCES := $(shell find app/dashboard graphql/clients/typescript/src \
+	-name node_modules -prune -o -type f -print)
 
-.PHONY: install run test lint schema bench chaos
+# Where npm is missing, a recipe line that begins with $(WITH_NODE) gets conda-forge's Node.
+CONDA_NODE = from athena.cache import cached, install_packages; \
+	from athena.settings import read_settings; print(cached(read_settings().cache, "nodejs-22", \
+	lambda prefix: install_packages("Node.js", ["nodejs 22.*"], prefix)))
+ifeq ($(shell command -v npm),)
+WITH_NODE = prefix=$$($(BIN)/python -c '$(CONDA_NODE)') && PATH="$$prefix/bin:$$PATH" &&
+node_modules/.installed: | install
+endif
+
+.DEFAULT_GOAL := install
+.PHONY: install services run lint lint-web test test-web bench chaos
+.PHONY: schema clients client-python client-typescript
 
 install: .venv/installed
 
@@ -12,7 +27,15 @@ install: .venv/installed
 	$(BIN)/python -m compileall -q app/athena app/athena_server graphql/athena_graphql jobs sql
 	@touch $@
 
-PAGE := app/athena_server/page/index.html
+node_modules/.installed: package-lock.json
+	$(WITH_NODE) npm ci
+	@touch $@
+
+services: install
+	$(BIN)/athena install
+
+$(PAGE): node_modules/.installed $(DASHBOARD_SOURCES)
+	$(WITH_NODE) npm run build
 
 run: install
 	@$(MAKE) --silent $(PAGE) || echo "The dashboard could not be built. Starting without it."
@@ -24,23 +47,26 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+lint-web: node_modules/.linted
 
-schema: install
-	$(BIN)/python -m athena_graphql.schema > schema.graphql
+node_modules/.linted: $(PAGE) $(wildcard *.json *.js examples/*.ts tests/web/*.ts)
+	$(WITH_NODE) npm run lint
+	@touch $@
+
+test: lint
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+
+test-web: install lint-web
+	$(WITH_NODE) $(BIN)/pytest tests/web $(ARGS)
 
 bench: install
 	$(BIN)/python -m bench "$(or $(DATA),$(error Name the data folder: make bench DATA=FOLDER))" $(ARGS)
 
-SEED ?= 1
-FAULTS ?= 50
-
 chaos: install
 	$(BIN)/python -m bench.chaos --seed $(SEED) --faults $(FAULTS)
 
-.PHONY: clients client-python
-PYTHON_CLIENT := graphql/clients/python
+schema: install
+	$(BIN)/python -m athena_graphql.schema > schema.graphql
 
 clients: client-python client-typescript
 
@@ -52,24 +78,5 @@ $(PYTHON_CLIENT)/.venv/installed: $(PYTHON_CLIENT)/codegen-requirements.txt | in
 	$(BIN)/python -m pip --python $(@D)/bin/python install --quiet --no-compile --requirement $<
 	@touch $@
 
-.PHONY: client-typescript test-web
-CONDA_NODE = from athena.cache import cached, default_cache, install_packages; import os, pathlib; \
-	print(cached(pathlib.Path(os.environ.get("ATHENA_CACHE") or default_cache()), "nodejs-22", \
-	lambda prefix: install_packages("Node.js", ["nodejs 22.*"], prefix)))
-# Begins a recipe line that needs Node.
-WITH_NODE = $(if $(shell command -v npm),,prefix=$$($(BIN)/python -c '$(CONDA_NODE)') && PATH="$$prefix/bin:$$PATH" &&)
-
-node_modules/.installed: package-lock.json | install
-	$(WITH_NODE) npm ci
-	@touch $@
-
-$(PAGE): node_modules/.installed $(shell find app/dashboard graphql/clients/typescript/src \
-		-name node_modules -prune -o -type f -print)
-	$(WITH_NODE) npm run build
-
 client-typescript: node_modules/.installed
 	$(WITH_NODE) npm run generate --workspace athena-client
-
-test-web: install node_modules/.installed
-	$(WITH_NODE) npm run lint
-	$(WITH_NODE) $(BIN)/pytest tests/web $(ARGS)

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
@@ -72,8 +72,11 @@ class Server:
     def processes(self) -> list[psutil.Process]:
         """The API, and then its worker."""
         api = psutil.Process(self.pid)
-        below = api.children(recursive=True)
-        return [api, *(p for p in below if not p.children() and p.cmdline()[-1:] == ["worker"])]
+        runners = []  # the worker's guardian, and below it the worker
+        for process in api.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):  # Postgres's come and go
+                runners += [process] * (process.cmdline()[-1:] == ["worker"])
+        return [api, *runners[-1:]]
 
 
 @contextmanager

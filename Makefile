@@ -62,6 +62,8 @@ test-web: install lint-web
 bench: install
 	$(BIN)/python -m bench "$(or $(DATA),$(error Name the data folder: make bench DATA=FOLDER))" $(ARGS)
 
+SEED ?= 1
+FAULTS ?= 50
 chaos: install
 	$(BIN)/python -m bench.chaos --seed $(SEED) --faults $(FAULTS)
 

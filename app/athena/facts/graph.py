@@ -10,7 +10,7 @@ from athena import limits
 from athena.errors import InvalidArgument, ResourceExhausted
 from athena.facts.claims import USER, Mention
 from athena.facts.identity import entity_id
-from athena.storage.database import Database
+from athena.storage.database import Connection, Database
 from athena.storage.tables import Entity, Fact, SeenFact, User
 from athena_sql import migration, sql
 
@@ -86,13 +86,19 @@ async def rebuild(db: Database) -> tuple[int, int]:
         async with db.transaction() as connection:
             await connection.execute(sql("users.lock"), owner)
             await connection.execute(sql("graph.drop_user"), owner)
-            [(entities, facts)] = await connection.fetch(sql("graph.members"), owner)
-            await connection.execute(sql("graph.save_vertices"), entities)
-            await connection.execute(sql("graph.add_edges"), facts)
+            entities, facts = await draw(connection, owner)
             await connection.execute(sql("claims.changed"), owner, True)
-        vertices, edges = vertices + len(entities), edges + len(facts)
+        vertices, edges = vertices + entities, edges + facts
     await db.fetch("ANALYZE athena_graph.entity, athena_graph.fact")
     return vertices, edges
+
+
+async def draw(connection: Connection, owner: int) -> tuple[int, int]:
+    """Adds a user's entities and facts to the graph, and returns how many of each."""
+    [(entities, facts)] = await connection.fetch(sql("graph.members"), owner)
+    await connection.execute(sql("graph.save_vertices"), entities)
+    await connection.execute(sql("graph.add_edges"), facts)
+    return len(entities), len(facts)
 
 
 def _centre(user: User, around: str) -> UUID:

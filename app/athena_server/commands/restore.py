@@ -9,6 +9,7 @@ from zipfile import ZipFile
 
 from athena import analysts
 from athena.errors import AthenaError, SetupError, Unavailable
+from athena.facts.graph import draw
 from athena.settings import Settings
 from athena.storage.blobs import Blobs
 from athena.storage.database import Connection
@@ -104,9 +105,7 @@ async def _load(connection: Connection, archive: ZipFile, manifest: Manifest) ->
 
 async def _build_graph(connection: Connection) -> None:
     for (owner,) in await connection.fetch(sql("graph.owners")):
-        [(entities, facts)] = await connection.fetch(sql("graph.members"), owner)
-        await connection.execute(sql("graph.save_vertices"), entities)
-        await connection.execute(sql("graph.add_edges"), facts)
+        await draw(connection, owner)
     await connection.execute("ANALYZE athena_graph.entity, athena_graph.fact")
 
 

@@ -101,6 +101,9 @@ async def erase_user(memory: Memory, caller: Caller, id: str, dry_run: bool) -> 
     async with changing(memory, owner) as connection:
         await connection.execute(sql("graph.drop_user"), owner)
         [counts] = await connection.fetch(sql("removal.user"), owner)
+    # Other processes' copies hold no text, and go when their room is needed.
+    memory.indexes.drop(owner)
+    memory.books.drop(owner)
     return Deletion(*counts)
 
 

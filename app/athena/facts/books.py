@@ -41,6 +41,9 @@ class Books:
                 self._shelf[user.owner] = shelved
             yield shelved.book
 
+    def drop(self, owner: int) -> None:
+        self._shelf.pop(owner, None)
+
     async def _catch_up(self, owner: int, book: Book) -> Book:
         async with (
             self._db.connection() as connection,

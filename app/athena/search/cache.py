@@ -60,6 +60,10 @@ class IndexCache:
                 return reading(held.index)
             return await asyncio.to_thread(reading, held.index)
 
+    def drop(self, owner: int) -> None:
+        if held := self._held.pop(owner, None):
+            self._nbytes -= held.nbytes
+
     @asynccontextmanager
     async def _holding(self, owner: int) -> AsyncIterator[_Held]:
         held = self._held.get(owner) or self._held.setdefault(owner, _Held())

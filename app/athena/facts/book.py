@@ -18,7 +18,7 @@ from athena.facts.names import entity_key
 from athena.facts.validity import Saying, Standing, standings
 from athena.language.terms import is_telling, term_ids
 from athena.search.columns import Columns
-from athena.search.index import Place
+from athena.search.index import Place, sees
 from athena.search.vectors import Vectors
 
 RELATIONS = list(Relation)
@@ -104,12 +104,7 @@ class Book:
         return page
 
     def _take_in(self, page: Page, matter: UUID, sight: Place | None) -> None:
-        seen = (
-            saying
-            for saying in self._sayings[matter]
-            if sight is None
-            or (saying.place[0] in ("", sight[0]) and saying.place[1] in ("", sight[1]))
-        )
+        seen = (saying for saying in self._sayings[matter] if sees(sight, saying.place))
         found = {self.fact_rows[id]: standing for id, standing in standings(seen).items()}
         current = [row for row, standing in found.items() if standing.holds]
         for row, standing in found.items():

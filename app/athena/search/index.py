@@ -133,7 +133,7 @@ class Index:
 
     def seen(self, sight: Place | None) -> Flags:
         """By the number of a place."""
-        return np.array([_sees(sight, place) for place in self._places], np.bool_)
+        return np.array([sees(sight, place) for place in self._places], np.bool_)
 
     def view(self, sight: Place | None) -> View:
         if sight not in self._views:
@@ -171,7 +171,7 @@ class Index:
         return self.speakers[name]
 
 
-def _sees(sight: Place | None, place: Place) -> bool:
+def sees(sight: Place | None, place: Place) -> bool:
     return sight is None or (place[0] in ("", sight[0]) and place[1] in ("", sight[1]))
 
 

@@ -43,7 +43,12 @@ async def _apply(connection: Connection) -> None:
             f"The database is at schema version {version}, newer than this Athena "
             f"(version {len(scripts)}). Upgrade Athena."
         )
-    for number, script in enumerate(scripts[version:], start=version + 1):
+    await run_migrations(connection, version, len(scripts))
+
+
+async def run_migrations(connection: Connection, done: int, version: int) -> None:
+    """Takes a database from version `done` to `version`, in the caller's transaction."""
+    for number, script in enumerate(migrations()[done:version], start=done + 1):
         await connection.execute(script)
         await connection.execute("INSERT INTO athena.migrations VALUES ($1)", number)
 

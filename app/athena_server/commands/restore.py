@@ -13,7 +13,7 @@ from athena.facts.graph import draw
 from athena.settings import Settings
 from athena.storage.blobs import Blobs
 from athena.storage.database import Connection
-from athena.storage.migrations import MIGRATION_LOCK
+from athena.storage.migrations import MIGRATION_LOCK, run_migrations
 from athena_server import embedded
 from athena_server.commands.backup import blob_store, patient_connection, read_blob
 from athena_server.commands.backup_file import Manifest, verified
@@ -79,9 +79,7 @@ async def _require_empty(connection: Connection, manifest: Manifest) -> None:
 
 async def _migrate(connection: Connection, version: int) -> None:
     done = await connection.fetchval(sql("backup.version"))
-    for number, script in enumerate(migrations()[done:version], start=done + 1):
-        await connection.execute(script)
-        await connection.execute(sql("backup.set_version"), number)
+    await run_migrations(connection, done, version)
 
 
 async def _load(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:

@@ -4,9 +4,6 @@ SELECT to_regclass('athena.migrations') IS NOT NULL
 -- name: version
 SELECT coalesce(max(version), 0) FROM athena.migrations
 
--- name: set_version
-INSERT INTO athena.migrations VALUES ($1)
-
 -- name: tables
 -- Each with its columns and the tables that it refers to. Loose blobs are left out: a restored
 -- copy that swept them could delete payloads that the original has claimed since.
